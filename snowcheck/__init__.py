@@ -1,0 +1,1 @@
+"""Find where a hallucination was born, and which handoffs it escaped through."""

@@ -1,0 +1,1 @@
+"""Escape rates, the Markov model, gate plans and service levels."""

@@ -1,0 +1,37 @@
+"""Names everything that decides a verdict, so that stale or unlike results are told apart."""
+
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from snowcheck.config.nli import model_version
+from snowcheck.config.packs import builtin_packs
+from snowcheck.config.settings import Settings
+from snowcheck.model.summary import Versions
+from snowcheck.model.text import digest
+from snowcheck.model.version import __version__
+
+_ENGINE_PACKAGES = ("model", "claims", "checks", "lineage")
+
+
+def versions(settings: Settings) -> Versions:
+    rules = digest("\0".join(pack.text for pack in (*builtin_packs(), *settings.packs)), 12)
+    deciding = (
+        settings.rules,
+        settings.models,
+        settings.carry,
+        settings.nli if settings.nli.enabled else None,
+    )
+    chosen = digest(msgspec.json.encode(deciding, order="sorted"), 12)
+    model = model_version(settings.nli)
+    checks = digest(f"{_engine()} {rules} {chosen} {model}", 12)
+    return Versions(tool=__version__, rules=rules, settings=chosen, model=model, checks=checks)
+
+
+@cache
+def _engine() -> str:
+    # An install from git changes the code without changing the version number.
+    package = Path(__file__).parent.parent
+    files = sorted(file for name in _ENGINE_PACKAGES for file in (package / name).rglob("*.py"))
+    return digest("\0".join(file.read_text(encoding="utf-8") for file in files))

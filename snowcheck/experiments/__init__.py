@@ -1,0 +1,1 @@
+"""Injected errors, and how many of them are caught."""

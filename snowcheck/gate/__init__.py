@@ -1,0 +1,1 @@
+"""The live gate between agents."""

@@ -1,0 +1,1 @@
+"""Files to spans, spans to calls, calls to runs."""

@@ -1,0 +1,1 @@
+"""Verdicts to hallucinations, states and crossings."""

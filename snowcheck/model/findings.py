@@ -1,0 +1,135 @@
+"""What an audit finds in one run. Offsets count code points in the stage's output."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from snowcheck.model.trace import FailedCall, Gap, GateAction, Location
+
+Verdict = Literal["supported", "contradicted", "unsupported", "unchecked"]
+ClaimKind = Literal["figure", "date", "citation", "identifier", "statement"]
+State = Literal["raw", "derived", "narrative", "invisible"]
+Severity = Literal["error", "warning"]
+Outcome = Literal["escaped", "corrected", "dropped", "unobserved", "bypassed"]
+
+VERDICTS: tuple[Verdict, ...] = ("supported", "contradicted", "unsupported", "unchecked")
+STATES: tuple[State, ...] = ("raw", "derived", "narrative", "invisible")
+
+
+class Claim(Struct, frozen=True):
+    """A span of a stage's output that can be true or false."""
+
+    stage: str
+    start: int
+    end: int
+    text: str
+    kind: ClaimKind
+    verdict: Verdict
+    # Why it is unchecked.
+    reason: str | None = None
+    # Whether it is a finding's origin. Only these count against the stage's faithfulness.
+    born_here: bool = False
+
+
+class Quote(Struct, frozen=True):
+    """What the evidence says instead."""
+
+    id: str
+    quote: str
+
+
+class Occurrence(Struct, frozen=True):
+    """One claim that is, or depends on, a hallucination."""
+
+    stage: str
+    start: int
+    end: int
+    text: str
+    state: State
+    # This claim's own true value, where it is known.
+    expected: str | None = None
+
+
+class Crossing(Struct, frozen=True, rename={"from_stage": "from", "to_stage": "to"}):
+    """A hallucination meeting a handoff."""
+
+    from_stage: str
+    to_stage: str
+    outcome: Outcome
+    # Its state in the stage that hands over, and in the receiving stage if that carries it.
+    state: State
+    to_state: State | None = None
+
+
+class Hallucination(Struct, frozen=True):
+    """One root error, with every later claim that depends on it. The first occurrence is the root."""
+
+    id: str
+    rule: str
+    severity: Severity
+    confidence: float
+    origin: str
+    shipped: bool
+    message: str
+    expected: str | None
+    evidence: Quote | None
+    occurrences: tuple[Occurrence, ...]
+    crossings: tuple[Crossing, ...]
+    # Its state in each stage that carries it, by stage id, in run order.
+    states: dict[str, State]
+    # The same for the same mistake in another run, however it is worded.
+    fingerprint: str
+    # Stages before the origin whose output was not recorded: the true origin may be one of them.
+    unobserved_before: tuple[str, ...] = ()
+
+
+class LostFact(Struct, frozen=True, rename={"from_stage": "from", "to_stage": "to"}):
+    """A fact that the settings say must be carried, and the handoff at which it was dropped."""
+
+    name: str
+    from_stage: str
+    to_stage: str
+    text: str
+
+
+class AuditedStage(Struct, frozen=True):
+    """A stage without its evidence, which results do not keep."""
+
+    id: str
+    name: str
+    output: str | None
+    upstream: tuple[str, ...]
+    model: str | None = None
+    requested_model: str | None = None
+    failed_calls: tuple[FailedCall, ...] = ()
+    role: str | None = None
+    # True for exactly one stage of a run.
+    final: bool = False
+    time: datetime | None = None
+    gate: GateAction | None = None
+    gaps: tuple[Gap, ...] = ()
+    location: Location | None = None
+
+
+class RunAudit(Struct, frozen=True):
+    """The audit of one run."""
+
+    run_id: str
+    content_hash: str
+    pipeline: str
+    stages: tuple[AuditedStage, ...]
+    # (from, to) stage ids of each handoff: an edge with no longer path between its ends.
+    handoffs: tuple[tuple[str, str], ...]
+    claims: tuple[Claim, ...]
+    hallucinations: tuple[Hallucination, ...]
+    # A hash for each stage, of its content and that of all before it. A run that has grown by
+    # appended stages starts with the same hashes.
+    stage_hashes: tuple[str, ...]
+    tags: tuple[str, ...] = ()
+    lost_facts: tuple[LostFact, ...] = ()
+
+    @property
+    def checked(self) -> bool:
+        """Whether anything in the run could be checked."""
+        return any(claim.verdict != "unchecked" for claim in self.claims)

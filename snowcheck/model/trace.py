@@ -1,0 +1,90 @@
+"""A recorded run, in the one shape that every input format is read into."""
+
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from snowcheck.model.text import digest
+
+FailureCause = Literal["rate_limit", "outage", "not_found", "other"]
+GateAction = Literal["pass", "retry", "escalate"]
+
+
+class Evidence(Struct, frozen=True):
+    """Text that no model in the run wrote."""
+
+    id: str
+    text: str
+    kind: Literal["source", "prompt"] = "source"
+    tool: str | None = None
+    # What the model passed to the tool, as text. A result that only echoes it proves nothing.
+    arguments: str | None = None
+    url: str | None = None
+    truncated: bool = False
+
+
+class Gap(Struct, frozen=True):
+    """Something that the trace lacks, and the instrumentation setting that would record it."""
+
+    # Only a gap in the evidence makes absent claims `unchecked`.
+    part: Literal["evidence", "output", "structure"]
+    cause: str
+    remedy: str
+
+
+class FailedCall(Struct, frozen=True):
+    """A model call that failed: a 429 is `rate_limit`, a 5xx or timeout `outage`, a 404 `not_found`."""
+
+    model: str | None
+    cause: FailureCause
+    message: str
+
+
+class Location(Struct, frozen=True):
+    file: str
+    line: int | None = None
+
+
+class Stage(Struct, frozen=True):
+    """One agent's turn."""
+
+    id: str
+    name: str
+    # None if it was not recorded.
+    output: str | None
+    # Ids of earlier stages whose output this one received.
+    upstream: tuple[str, ...] = ()
+    # The stage's own sources and prompts. The task is a prompt of every stage with no upstream.
+    evidence: tuple[Evidence, ...] = ()
+    # A search that is on record as finding nothing: the sources are complete, and empty.
+    searched: bool = False
+    gaps: tuple[Gap, ...] = ()
+    model: str | None = None
+    # The model first asked for. It differs from `model` after a failover.
+    requested_model: str | None = None
+    failed_calls: tuple[FailedCall, ...] = ()
+    role: str | None = None
+    final: bool = False
+    time: datetime | None = None
+    # What a live gate answered, if the trace is a gate's audit log.
+    gate: GateAction | None = None
+    location: Location | None = None
+
+
+class Run(Struct, frozen=True):
+    """One execution of a pipeline. Every stage comes after its upstream stages."""
+
+    run_id: str
+    stages: tuple[Stage, ...]
+    pipeline: str = "default"
+    tags: tuple[str, ...] = ()
+    # In words, for `doctor`: "OTLP JSON; OpenInference".
+    format: str = "native"
+
+
+def content_hash(run: Run) -> str:
+    """Identifies what the run holds, wherever and in whatever container it was stored."""
+    stages = [msgspec.structs.replace(stage, location=None) for stage in run.stages]
+    return digest(msgspec.json.encode((run.run_id, run.pipeline, stages)))

@@ -1,0 +1,1 @@
+"""Audits of many runs: workers, cache and policy."""
