@@ -1,0 +1,1 @@
+"""What the attributes of a span mean, by the convention packs in rules/conventions."""
