@@ -78,3 +78,5 @@ class Judgement(Struct, frozen=True):
     # The places of the faults that it rejects or gives the true value of.
     corrects: tuple[Place, ...] = ()
     expected: str | None = None
+    # True for a remark on a claim, such as its rejection: it can correct, but is no claim itself.
+    remark: bool = False

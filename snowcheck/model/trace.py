@@ -1,6 +1,7 @@
 """A recorded run, in the one shape that every input format is read into."""
 
 from datetime import datetime
+from functools import reduce
 from typing import Literal
 
 import msgspec
@@ -84,7 +85,16 @@ class Run(Struct, frozen=True):
     format: str = "native"
 
 
+def empty_hash(run_id: str, pipeline: str) -> str:
+    """The content hash of a run before its first stage."""
+    return digest(msgspec.json.encode((run_id, pipeline)))
+
+
+def extend_hash(before: str, stage: Stage) -> str:
+    """The content hash of a run after one more stage."""
+    return digest(msgspec.json.encode((before, msgspec.structs.replace(stage, location=None))))
+
+
 def content_hash(run: Run) -> str:
     """Identifies what the run holds, wherever and in whatever container it was stored."""
-    stages = [msgspec.structs.replace(stage, location=None) for stage in run.stages]
-    return digest(msgspec.json.encode((run.run_id, run.pipeline, stages)))
+    return reduce(extend_hash, run.stages, empty_hash(run.run_id, run.pipeline))

@@ -1,0 +1,47 @@
+"""Sentence boundaries within one paragraph."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+_BOUNDARY = re.compile(r"""[.!?]["'”’)\]*_]{0,4}\s+(?=\S)|[。！？]\s*(?=\S)""")
+_LAST_WORD = re.compile(r"[^\W\d_][\w.]*\.\Z")
+_LONGEST_ABBREVIATION = 7
+# Abbreviations that spaCy's English tokenizer does not list.
+_BEFORE_A_FIGURE = frozenset({"approx.", "no.", "est.", "fig.", "vol.", "pp.", "p.", "al.", "rs.", "ca."})
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for boundary in _BOUNDARY.finditer(text):
+        if _ends_sentence(text, boundary):
+            yield start, boundary.start() + len(boundary[0].rstrip())
+            start = boundary.end()
+    yield start, len(text)
+
+
+def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
+    stop, following = boundary.start(), text[boundary.end()]
+    if text[stop] != ".":
+        return True
+    word = _LAST_WORD.search(text[max(0, stop - 12) : stop + 1])
+    if word is None or len(word[0]) > _LONGEST_ABBREVIATION:
+        return True
+    if word[0].lower() in _BEFORE_A_FIGURE and not following.isupper():
+        return False
+    return not _is_abbreviation(word[0])
+
+
+@lru_cache(maxsize=8192)
+def _is_abbreviation(word: str) -> bool:
+    # spaCy's sentence splitter breaks wherever its tokenizer parts a full stop from a word. Asking
+    # about that one word gives the same boundary without tokenizing the whole text.
+    return len(_tokenizer()(word)[-1]) > 1
+
+
+@cache
+def _tokenizer() -> Callable[[str], Any]:
+    import spacy
+
+    return spacy.blank("en").tokenizer
