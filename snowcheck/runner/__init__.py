@@ -1,1 +1,1 @@
-"""Audits of many runs: workers, cache and policy."""
+"""The audit of many runs: workers, the cache, storing, and the policy."""

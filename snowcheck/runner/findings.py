@@ -1,0 +1,43 @@
+"""Hallucinations and lost facts, in the one shape that the policy rules on."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from snowcheck.config.policy import FailOn
+from snowcheck.model.findings import RunAudit
+from snowcheck.model.text import digest
+
+# `shipped` is an error that the final stage carries.
+Level = Literal["warning", "error", "shipped"]
+LEVELS: tuple[Level, ...] = ("warning", "error", "shipped")
+LOST_FACT = "lost-fact"
+
+
+class Finding(Struct, frozen=True):
+    # None for a lost fact.
+    id: str | None
+    fingerprint: str
+    rule: str
+    level: Level
+    pipeline: str
+    # The name of the stage where it was born, or that dropped the fact.
+    stage: str
+    run_id: str
+
+
+def findings(run: RunAudit) -> Iterator[Finding]:
+    names = {stage.id: stage.name for stage in run.stages}
+    for found in run.hallucinations:
+        level: Level = "shipped" if found.severity == "error" and found.shipped else found.severity
+        stage = names[found.origin]
+        yield Finding(found.id, found.fingerprint, found.rule, level, run.pipeline, stage, run.run_id)
+    for fact in run.lost_facts:
+        stage = names[fact.to_stage]
+        fingerprint = digest("\0".join((LOST_FACT, run.pipeline, fact.name, names[fact.from_stage], stage)))
+        yield Finding(None, fingerprint, LOST_FACT, "warning", run.pipeline, stage, run.run_id)
+
+
+def fails(level: Level, fail_on: FailOn) -> bool:
+    return fail_on != "never" and LEVELS.index(level) >= LEVELS.index(fail_on)

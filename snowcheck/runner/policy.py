@@ -1,0 +1,145 @@
+"""Turns an audit into an exit code, with the reasons for it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from snowcheck.config.policy import PolicySettings, Waiver
+from snowcheck.config.settings import best_match
+from snowcheck.model.summary import Audit, Boundary, Ruling
+from snowcheck.runner.baseline import Baseline
+from snowcheck.runner.engine import Outcome
+from snowcheck.runner.findings import LOST_FACT, Finding, fails, findings
+
+EXIT_FINDINGS = 1
+EXIT_INCOMPLETE = 2
+EXIT_FAULT = 3
+_IN_BASELINE = "in the baseline"
+
+
+def rule_on(outcome: Outcome, policy: PolicySettings, baseline: Baseline | None) -> Ruling:
+    audit = outcome.audit
+    waivers = [waiver for waiver in policy.waivers if waiver.expires >= audit.info.time.date()]
+    failing: set[str] = set()
+    excused: dict[str, str] = {}
+    kinds: Counter[str] = Counter()
+    for found in (found for run in audit.runs for found in findings(run)):
+        if excuse := _excuse(found, policy, waivers, baseline or {}):
+            if found.id:
+                excused[found.id] = excuse
+        elif fails(found.level, policy.fail_on):
+            kinds[_kind(found, policy)] += 1
+            if found.id:
+                failing.add(found.id)
+    causes = {
+        EXIT_FAULT: [f"snowcheck failed on {_count(outcome.crashes, 'run')}."] if outcome.crashes else [],
+        EXIT_INCOMPLETE: [*shortfalls(outcome, policy), *_unknown_boundaries(outcome, policy)],
+        EXIT_FINDINGS: [*_failures(kinds, policy, baseline is not None), *_leaks(audit, policy)],
+    }
+    return Ruling(
+        exit_code=next((code for code, reasons in causes.items() if reasons), 0),
+        reasons=tuple(reason for reasons in causes.values() for reason in reasons),
+        failing=frozenset(failing),
+        excused=excused,
+    )
+
+
+def shortfalls(outcome: Outcome, policy: PolicySettings) -> Iterator[str]:
+    """Why this audit cannot stand for all of its input, whatever it found."""
+    audit = outcome.audit
+    runs, unchecked = audit.summary.runs, audit.summary.unchecked_runs
+    if problems := len(audit.problems) - outcome.crashes:
+        yield f"{_count(problems, 'problem')} with reading or storing."
+    if not (runs or outcome.crashes or outcome.in_other_shards):
+        yield "No run was found. Check the path, and that the traces record model calls (`snowcheck doctor`)."
+    if runs and unchecked / runs > policy.max_unchecked:
+        yield (
+            f"Nothing could be checked in {unchecked} of {_count(runs, 'run')}, and --max-unchecked "
+            f"is {policy.max_unchecked:g}: {_why_unchecked(audit)}"
+        )
+
+
+def expired_waivers(audit: Audit, policy: PolicySettings) -> Iterator[str]:
+    for waiver in policy.waivers:
+        if waiver.expires < audit.info.time.date():
+            yield f'The waiver "{waiver.reason}" expired on {waiver.expires}. Renew or remove it.'
+
+
+def _why_unchecked(audit: Audit) -> str:
+    causes: Counter[str] = Counter()
+    for run in audit.runs:
+        if not run.checked:
+            gaps = {_sentences(gap.cause, gap.remedy) for stage in run.stages for gap in stage.gaps}
+            reasons = {_sentences(claim.reason) for claim in run.claims if claim.reason}
+            causes.update(sorted(gaps or reasons) or ["their outputs hold no claim to check."])
+    return causes.most_common(1)[0][0]
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(f"{part.rstrip('.')}." for part in parts)
+
+
+def _excuse(found: Finding, policy: PolicySettings, waivers: list[Waiver], baseline: Baseline) -> str | None:
+    known = baseline.get(found.fingerprint)
+    # A finding that has grown grave enough to fail, when it did not before, is new.
+    if known and (fails(known, policy.fail_on) or not fails(found.level, policy.fail_on)):
+        return _IN_BASELINE
+    return next((waiver.reason for waiver in waivers if _covers(waiver, found)), None)
+
+
+def _covers(waiver: Waiver, found: Finding) -> bool:
+    pairs = (
+        (found.fingerprint, waiver.fingerprint),
+        (found.rule, waiver.rule),
+        (found.pipeline, waiver.pipeline),
+        (found.stage, waiver.stage),
+        (found.run_id, waiver.run_id),
+    )
+    return all(wanted is None or value == wanted or fnmatchcase(value, wanted) for value, wanted in pairs)
+
+
+def _kind(found: Finding, policy: PolicySettings) -> str:
+    if found.level == "warning":
+        return "lost fact" if found.rule == LOST_FACT else "warning"
+    return "shipped error" if policy.fail_on == "shipped" else "error"
+
+
+def _failures(kinds: Counter[str], policy: PolicySettings, has_baseline: bool) -> Iterator[str]:
+    if kinds:
+        new = "new " if has_baseline else ""
+        counts = " and ".join(_count(count, new + kind) for kind, count in sorted(kinds.items()))
+        yield f"{counts} {'fails' if kinds.total() == 1 else 'fail'} --fail-on {policy.fail_on}."
+
+
+def _leaks(audit: Audit, policy: PolicySettings) -> Iterator[str]:
+    limits = policy.escape_limits
+    for boundary in audit.boundaries:
+        matches = [key for name in _names(boundary) if (key := best_match(name, list(limits)))]
+        # A limit that names the boundary outright beats a glob, and a longer one a shorter.
+        key = max(matches, key=lambda key: (key in _names(boundary), len(key)), default=None)
+        if key is not None and boundary.escape_rate is not None and boundary.escape_rate > limits[key]:
+            yield (
+                f"{boundary.pipeline}: {boundary.escaped} of {_count(boundary.arrived, 'error')} escaped "
+                f"{boundary.from_stage} → {boundary.to_stage} ({boundary.escape_rate:.1%}, 95% interval "
+                f"{boundary.ci_low:.0%}–{boundary.ci_high:.0%}, {_count(boundary.runs, 'run')}), "
+                f"and --max-escape-rate is {limits[key]:g}."
+            )
+
+
+def _unknown_boundaries(outcome: Outcome, policy: PolicySettings) -> Iterator[str]:
+    """A limit on a misspelt or renamed boundary would pass for ever. A shard may rightly lack one."""
+    names = [name for boundary in outcome.audit.boundaries for name in _names(boundary)]
+    if outcome.audit.summary.runs and not outcome.in_other_shards:
+        for key in policy.escape_limits:
+            if key != "*" and not any(best_match(name, [key]) for name in names):
+                known = ", ".join(sorted(set(names[::2]))[:10]) or "none"
+                yield f"--max-escape-rate names {key}, but no run has that boundary. They have: {known}."
+
+
+def _names(boundary: Boundary) -> tuple[str, str]:
+    edge = f"{boundary.from_stage}:{boundary.to_stage}"
+    return edge, f"{boundary.pipeline}/{edge}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

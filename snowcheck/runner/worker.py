@@ -1,0 +1,40 @@
+"""A local worker process: pickled batches come in on standard input, and results leave on standard output."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from queue import SimpleQueue
+from typing import BinaryIO
+
+from snowcheck.model.trace import Run
+from snowcheck.runner.work import Job, work
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    # A library that prints must not write into the answers.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    batches: SimpleQueue[tuple[list[Run], Job]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(sys.stdin.buffer, batches), daemon=True).start()
+    while True:
+        try:
+            answer = pickle.dumps(work(*batches.get()), pickle.HIGHEST_PROTOCOL)
+        except Exception as error:
+            answer = pickle.dumps(error)
+        try:
+            answers.write(answer)
+            answers.flush()
+        except OSError:
+            os._exit(0)
+
+
+def _listen(requests: BinaryIO, batches: SimpleQueue[tuple[list[Run], Job]]) -> None:
+    """Ends the process, even in the middle of a run, once the audit that started it is gone."""
+    try:
+        while True:
+            batches.put(pickle.load(requests))
+    finally:
+        os._exit(0)
