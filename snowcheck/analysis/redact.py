@@ -1,0 +1,164 @@
+"""Masks the `redact` patterns in an audited run, before it is stored or shown.
+
+A mask is as long as what it hides, so offsets still slice the output. Hashes, ids of findings and
+fingerprints stay as they are: redacting a run does not make it another run.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import overload
+
+from msgspec.structs import replace
+
+from snowcheck.model.findings import AuditedStage, Claim, Hallucination, Occurrence, Quote, RunAudit
+from snowcheck.model.trace import Gap
+
+MASK = "█"
+# Messages and quotes are cut with an ellipsis. What is left of a secret there matches no pattern.
+_ELLIPSIS = "…"
+_SHORTEST_REMNANT = 3
+
+
+def mask(text: str, patterns: Sequence[str]) -> str:
+    """The text with every match masked. Each pattern sees the original, so their order is no matter."""
+    spans = [found.span() for pattern in patterns for found in re.finditer(pattern, text)]
+    if not spans:
+        return text
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = MASK * (end - start)
+    return "".join(characters)
+
+
+def redact(run: RunAudit, patterns: Sequence[str]) -> RunAudit:
+    return _Redactor(run, patterns).run() if patterns else run
+
+
+class _Redactor:
+    def __init__(self, run: RunAudit, patterns: Sequence[str]) -> None:
+        self._run, self._patterns = run, patterns
+        self._outputs = {stage.id: mask(stage.output or "", patterns) for stage in run.stages}
+        secrets = {
+            found[0]
+            for stage in run.stages
+            for pattern in patterns
+            for found in re.finditer(pattern, stage.output or "")
+        }
+        # A pattern may need context that a message lacks, so what it hid once is hidden everywhere.
+        self._secrets = [secret for secret in secrets if len(secret) >= _SHORTEST_REMNANT]
+        self._ids: dict[str, str] = {}
+        taken = {stage.id for stage in run.stages}
+        for place, stage in enumerate(run.stages, 1):
+            masked = mask(stage.id, patterns)
+            # Two ids may share a mask, and must still be told apart.
+            while masked != stage.id and masked in taken:
+                masked += f"#{place}"
+            taken.add(masked)
+            self._ids[stage.id] = masked
+
+    def run(self) -> RunAudit:
+        run, ids = self._run, self._ids
+        return replace(
+            run,
+            run_id=self._name(run.run_id),
+            pipeline=self._name(run.pipeline),
+            tags=tuple(self._name(tag) for tag in run.tags),
+            stages=tuple(map(self._stage, run.stages)),
+            handoffs=tuple((ids[sender], ids[taker]) for sender, taker in run.handoffs),
+            claims=tuple(
+                replace(
+                    claim, stage=ids[claim.stage], text=self._slice(claim), reason=self._text(claim.reason)
+                )
+                for claim in run.claims
+            ),
+            hallucinations=tuple(map(self._hallucination, run.hallucinations)),
+            lost_facts=tuple(
+                replace(
+                    lost,
+                    from_stage=ids[lost.from_stage],
+                    to_stage=ids[lost.to_stage],
+                    text=self._text(lost.text),
+                )
+                for lost in run.lost_facts
+            ),
+        )
+
+    def _stage(self, stage: AuditedStage) -> AuditedStage:
+        return replace(
+            stage,
+            id=self._ids[stage.id],
+            name=self._name(stage.name),
+            output=stage.output and self._outputs[stage.id],
+            upstream=tuple(self._ids[source] for source in stage.upstream),
+            model=self._name(stage.model),
+            requested_model=self._name(stage.requested_model),
+            role=self._name(stage.role),
+            failed_calls=tuple(
+                replace(call, model=self._name(call.model), message=self._text(call.message))
+                for call in stage.failed_calls
+            ),
+            gaps=tuple(Gap(gap.part, self._text(gap.cause), self._text(gap.remedy)) for gap in stage.gaps),
+            location=stage.location and replace(stage.location, file=self._name(stage.location.file)),
+        )
+
+    def _hallucination(self, found: Hallucination) -> Hallucination:
+        ids, quote = self._ids, found.evidence
+        # A claim can be a part of a secret, such as four digits of a card number. So can its true value.
+        hidden = {at.text for at in found.occurrences if self._slice(at) != at.text}
+        if quote:
+            masked_quote = self._text(quote.quote)
+            values = {found.expected, *(at.expected for at in found.occurrences)}
+            hidden |= {
+                value for value in values if value and value in quote.quote and value not in masked_quote
+            }
+            hidden |= {hit[0] for pattern in self._patterns for hit in re.finditer(pattern, quote.quote)}
+            quote = Quote(self._text(quote.id), masked_quote)
+        parts = [part for part in hidden if part]
+        return replace(
+            found,
+            origin=ids[found.origin],
+            message=self._text(found.message, parts),
+            expected=self._text(found.expected, parts),
+            evidence=quote,
+            occurrences=tuple(
+                replace(
+                    at, stage=ids[at.stage], text=self._slice(at), expected=self._text(at.expected, parts)
+                )
+                for at in found.occurrences
+            ),
+            crossings=tuple(
+                replace(crossing, from_stage=ids[crossing.from_stage], to_stage=ids[crossing.to_stage])
+                for crossing in found.crossings
+            ),
+            states={ids[stage]: state for stage, state in found.states.items()},
+            unobserved_before=tuple(ids[stage] for stage in found.unobserved_before),
+        )
+
+    def _slice(self, span: Claim | Occurrence) -> str:
+        return self._outputs[span.stage][span.start : span.end]
+
+    @overload
+    def _name(self, name: str) -> str: ...
+    @overload
+    def _name(self, name: None) -> None: ...
+    def _name(self, name: str | None) -> str | None:
+        return name and mask(name, self._patterns)
+
+    @overload
+    def _text(self, text: str, parts: Sequence[str] = ()) -> str: ...
+    @overload
+    def _text(self, text: None, parts: Sequence[str] = ()) -> None: ...
+    def _text(self, text: str | None, parts: Sequence[str] = ()) -> str | None:
+        if not text:
+            return text
+        literals = [secret for secret in (*self._secrets, *parts) if secret in text]
+        if _ELLIPSIS in text:
+            literals += [remnant for secret in self._secrets for remnant in _remnants(secret, text)]
+        return mask(text, [*self._patterns, *map(re.escape, literals)])
+
+
+def _remnants(secret: str, text: str) -> list[str]:
+    """The starts and ends of the secret that stand next to an ellipsis in the text."""
+    sizes = range(_SHORTEST_REMNANT, min(len(secret), len(text)))
+    starts = [secret[:size] for size in sizes if secret[:size] + _ELLIPSIS in text]
+    return starts + [secret[-size:] for size in sizes if _ELLIPSIS + secret[-size:] in text]
