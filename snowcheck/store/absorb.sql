@@ -1,0 +1,26 @@
+-- Settles which version of each run the store keeps, once `incoming_runs` holds the new ones and
+-- their sightings are recorded. It leaves `arriving`, the keys to insert, and `leaving`, those to delete.
+
+-- A run is outgrown if another, stored or incoming, is that run with more stages. Of several such,
+-- the longest is its heir.
+CREATE OR REPLACE TEMP TABLE outgrown AS
+WITH everything AS (
+    SELECT run_key, earlier_keys FROM incoming_runs
+    UNION ALL
+    SELECT run_key, earlier_keys FROM _store.runs
+), grown AS (
+    SELECT unnest(earlier_keys) AS run_key, run_key AS heir, len(earlier_keys) AS length FROM everything
+)
+SELECT run_key, arg_max(heir, (length, heir)) AS heir
+FROM grown SEMI JOIN everything USING (run_key)
+GROUP BY run_key;
+
+CREATE OR REPLACE TEMP TABLE arriving AS
+SELECT run_key FROM incoming_runs ANTI JOIN outgrown USING (run_key);
+
+CREATE OR REPLACE TEMP TABLE leaving AS
+SELECT run_key FROM _store.runs
+WHERE run_key IN (SELECT run_key FROM arriving UNION ALL SELECT run_key FROM outgrown);
+
+-- The heir stays under every tag and commit that its shorter versions had.
+UPDATE _store.sightings SET run_key = outgrown.heir FROM outgrown WHERE sightings.run_key = outgrown.run_key;

@@ -1,0 +1,113 @@
+"""Stores an audit's runs. Each write is one transaction, so no run is ever half stored."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC
+from pathlib import Path
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from snowcheck.model.findings import RunAudit
+from snowcheck.model.summary import AuditInfo
+from snowcheck.store.absorb import absorb
+from snowcheck.store.batch import Batch
+from snowcheck.store.connection import OnWait, explained, transaction, writing
+from snowcheck.store.reader import Reader, as_list
+from snowcheck.store.schema import RUN_TABLES
+
+
+@contextmanager
+def open_writer(path: Path, info: AuditInfo, on_wait: OnWait = None) -> Iterator["Writer"]:
+    """Holds the file until the block ends. If another process has it, this waits, and tells `on_wait`."""
+    with writing(path, on_wait) as connection:
+        yield Writer(connection, path, info)
+
+
+class Writer:
+    def __init__(self, connection: DuckDBPyConnection, path: Path, info: AuditInfo) -> None:
+        self._connection, self._path, self._info = connection, path, info
+        # Random, so that the audits of two databases stay apart when those are merged.
+        self._audit_id = secrets.token_hex(8)
+        self._recorded = False
+
+    def write(self, batches: Iterable[Batch]) -> None:
+        """Store the runs. Each replaces an earlier audit of itself, or of itself with fewer stages."""
+        if not (groups := list(_without_repeats(batches))):
+            return
+        with self._transaction():
+            for group in groups:
+                self._store({name: pa.concat_tables([batch[name] for batch in group]) for name in RUN_TABLES})
+
+    def known_keys(self) -> set[str]:
+        """The keys, as given to `to_arrow`, of the runs that were stored with this audit's checks."""
+        with explained(self._path):
+            found = self._connection.execute(
+                "SELECT cache_key FROM _store.runs r JOIN _store.audits a ON a.id = r.audit_id "
+                "WHERE a.checks = ? AND cache_key IS NOT NULL",
+                [self._info.versions.checks],
+            )
+            return {key for (key,) in found.fetchall()}
+
+    def reuse(self, keys: Iterable[str]) -> Iterator[RunAudit]:
+        """Count the stored runs with these keys as part of this audit too, and give them back.
+
+        A run that a longer version has replaced since `known_keys` is left out.
+        """
+        if not (wanted := list(keys)):
+            return iter(())
+        chosen = "cache_key IN (SELECT unnest(from_json($keys, '[\"VARCHAR\"]')))"
+        parameters = {"audit": self._audit_id, "keys": as_list(wanted)}
+        with self._transaction():
+            self._connection.execute(f"UPDATE _store.runs SET audit_id = $audit WHERE {chosen}", parameters)
+            linked = self._connection.execute(
+                f"INSERT INTO _store.sightings SELECT run_key, $audit, tags FROM _store.runs WHERE {chosen} "
+                "RETURNING run_key",
+                parameters,
+            ).fetchall()
+        return Reader(self._connection, self._path).run_audits([key for (key,) in linked])
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """The audit's own row goes in with its first runs: an audit of nothing leaves no trace."""
+        with transaction(self._connection, self._path):
+            if not self._recorded:
+                info, versions = self._info, self._info.versions
+                time = info.time.astimezone(UTC).replace(tzinfo=None)
+                made_with = versions.tool, versions.rules, versions.settings, versions.model, versions.checks
+                self._connection.execute(
+                    "INSERT INTO _store.audits "
+                    "(id, time, git_commit, tags, tool, rules, settings, model, checks) "
+                    "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    [self._audit_id, time, info.git_commit, list(info.tags), *made_with],
+                )
+            yield
+        self._recorded = True
+
+    def _store(self, tables: Batch) -> None:
+        runs = tables["runs"]
+        tables["runs"] = runs.append_column("audit_id", pa.repeat(self._audit_id, len(runs)))
+        for name, table in tables.items():
+            self._connection.register(f"incoming_{name}", table)
+        self._connection.execute(
+            "INSERT INTO _store.sightings SELECT run_key, audit_id, tags FROM incoming_runs"
+        )
+        absorb(self._connection)
+        for name in tables:
+            self._connection.unregister(f"incoming_{name}")
+
+
+def _without_repeats(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+    """The batches in order, in groups that hold no run twice."""
+    group: list[Batch] = []
+    seen: set[str] = set()
+    for batch in batches:
+        keys = batch["runs"]["run_key"].to_pylist()
+        if not seen.isdisjoint(keys):
+            yield group
+            group, seen = [], set()
+        group.append(batch)
+        seen.update(keys)
+    if seen:
+        yield group
