@@ -6,7 +6,7 @@ from typing import Any, TextIO
 import msgspec
 from msgspec.structs import asdict
 
-from snowcheck.model.findings import STATES, AuditedStage, Claim, Hallucination, RunAudit
+from snowcheck.model.findings import STATES, AuditedStage, Claim, Hallucination, RunAudit, Verdict
 from snowcheck.model.summary import Audit, Boundary, Ruling, StateCounts
 from snowcheck.report import claim_counts, json_v1, safe
 
@@ -56,7 +56,7 @@ def run_json(run: RunAudit, ruling: Ruling) -> dict[str, Any]:
     return _public(fields, json_v1.Run)
 
 
-def _every_verdict(audit: Audit) -> dict[str, int]:
+def _every_verdict(audit: Audit) -> dict[Verdict, int]:
     return {**claim_counts.verdicts(()), **audit.summary.claims}
 
 

@@ -14,6 +14,8 @@ _UNWRITABLE = re.compile("[\ud800-\udfff\ufffe\uffff\u2028\u2029]")
 _MARKDOWN_ACTIVE = re.compile(r"[\\`*_\[\]<>|~&$#!]|^[-+=]|(?<=\d)[.)](?= |$)")
 # Forges link or expand these after parsing, so a backslash does not stop them. A code span does.
 _FORGE_ACTIVE = re.compile(r"://|www\.|@\w|#\d|:[\w+-]+:", re.IGNORECASE)
+# CI runners obey `::error::` and `##[group]` wherever a log line may come to start with them.
+_LOG_COMMAND = re.compile(r"(?<!\w):(?=:[a-z])|##(?=(?:vso|teamcity)?\[)", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _XML_ENTITIES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;", "\n": "&#10;", "\t": "&#9;"}
@@ -27,13 +29,17 @@ def visible(text: str) -> str:
 
 
 def terminal(text: str) -> str:
-    """The text on one line, so that it can neither drive a terminal nor start a line of a CI log."""
+    """The text on one line, so that it can neither drive a terminal nor command a CI runner."""
+    return _LOG_COMMAND.sub(lambda found: found[0] + "\\", _one_line(text))
+
+
+def _one_line(text: str) -> str:
     return re.sub(r"[\n\t]+", " ", visible(text))
 
 
 def markdown(text: str) -> str:
     """Inline Markdown that shows the text on one line. Safe in a table cell, a heading or a list item."""
-    words = terminal(text).split()
+    words = _one_line(text).split()
     return " ".join(markdown_code(word) if _FORGE_ACTIVE.search(word) else _escaped(word) for word in words)
 
 
@@ -44,7 +50,7 @@ def _escaped(word: str) -> str:
 def markdown_code(text: str) -> str:
     """A code span that shows the text on one line. Safe in a table cell."""
     # A bar ends a table cell even inside a code span, and its escape shows outside a table.
-    return "\\|".join(_code_span(part) for part in " ".join(terminal(text).split()).split("|"))
+    return "\\|".join(_code_span(part) for part in " ".join(_one_line(text).split()).split("|"))
 
 
 def _code_span(text: str) -> str:

@@ -1,0 +1,33 @@
+"""What an audit could not check, and how to make it checkable."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from snowcheck.model.summary import Summary
+from snowcheck.model.trace import Gap
+from snowcheck.report.digest import Digest
+from snowcheck.report.wording import count
+
+_MOST = 3
+
+
+def unchecked_claims(summary: Summary) -> Iterator[str]:
+    reasons = Counter(summary.unchecked_reasons).most_common()
+    for reason, claims in reasons[:_MOST]:
+        yield f"{count(claims, 'claim')} unchecked: {reason}"
+    if rest := sum(claims for _, claims in reasons[_MOST:]):
+        yield f"{count(rest, 'claim')} unchecked for other reasons"
+
+
+def blind_spots(summary: Summary, digest: Digest) -> Iterator[str]:
+    if summary.unchecked_runs:
+        examples = digest.unchecked_runs[:_MOST]
+        more = ", …" * (summary.unchecked_runs > len(examples))
+        named = ", ".join(f"{run_id} ({why})" for run_id, why in examples)
+        yield f"Nothing could be checked in {count(summary.unchecked_runs, 'run')}: {named}{more}"
+    for gap, runs in digest.gaps.most_common(_MOST):
+        yield f"In {count(runs, 'run')}: {gap_with_remedy(gap)}"
+
+
+def gap_with_remedy(gap: Gap) -> str:
+    return " ".join(f"{part.rstrip('.')}." for part in (gap.cause, gap.remedy) if part)

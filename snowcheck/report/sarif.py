@@ -1,0 +1,151 @@
+"""The audit as SARIF 2.1.0. Each result points at the line of the trace where its error was born."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TextIO
+from urllib.parse import quote
+
+from snowcheck.config.rules import Rule, catalogue
+from snowcheck.model.findings import AuditedStage, Hallucination, LostFact, RunAudit
+from snowcheck.model.summary import Audit, Ruling
+from snowcheck.model.text import digest
+from snowcheck.model.trace import Location
+from snowcheck.report import coverage, safe, trail, wording
+
+_Json = dict[str, Any]
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_FINGERPRINT = "snowcheck/v1"
+_STANDARD_INPUT = ("-", "<stdin>")
+_LOST_FACT = Rule(
+    id="lost-fact",
+    severity="warning",
+    summary="A fact that the settings say must be carried was dropped at a handoff.",
+    remedy="Tell the receiving agent to keep it, or pass it on outside the prompt.",
+)
+
+
+def write(audit: Audit, ruling: Ruling, stream: TextIO) -> None:
+    rules = {_LOST_FACT.id: _LOST_FACT} | catalogue()
+    driver = {
+        "name": "snowcheck",
+        "version": audit.info.versions.tool,
+        "rules": [_rule(rule) for rule in rules.values()],
+    }
+    run = {"tool": {"driver": driver}, "invocations": [_invocation(audit, ruling)], "results": []}
+    log = safe.json_text({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+    # `results` is the last and empty list, and is filled one a line so that only one run is in memory.
+    head, _, tail = log.rpartition("[]")
+    stream.write(head + "[")
+    for index, result in enumerate(_results(audit, ruling)):
+        stream.write(f"{',' if index else ''}\n        {safe.json_text(result)}")
+    stream.write(f"\n      ]{tail}\n")
+
+
+def _rule(rule: Rule) -> _Json:
+    return {
+        "id": rule.id,
+        "name": rule.id.title().replace("-", ""),
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.summary},
+        "help": {"text": rule.remedy},
+        "defaultConfiguration": {"level": rule.severity},
+    }
+
+
+def _invocation(audit: Audit, ruling: Ruling) -> _Json:
+    """No results must not read as all clear, so what went unread or unchecked is said here."""
+    summary = audit.summary
+    notices = [
+        {"level": "error", "message": _message(problem.message)}
+        | ({"locations": [place]} if (place := _physical(Location(problem.file, problem.line))) else {})
+        for problem in audit.problems
+    ]
+    if summary.unchecked_runs:
+        said = (
+            f"Nothing could be checked in {summary.unchecked_runs:,} of {wording.count(summary.runs, 'run')}."
+        )
+        notices.append({"level": "warning", "message": _message(said, *coverage.unchecked_claims(summary))})
+    return {
+        "executionSuccessful": ruling.exit_code < 2,
+        "exitCode": ruling.exit_code,
+        "exitCodeDescription": " ".join(map(safe.terminal, wording.verdict_reasons(summary, ruling))),
+        "toolExecutionNotifications": notices,
+    }
+
+
+def _results(audit: Audit, ruling: Ruling) -> Iterator[_Json]:
+    for run in audit.runs:
+        yield from (_result(run, found, ruling.excused.get(found.id)) for found in run.hallucinations)
+        yield from (_lost_fact(run, fact) for fact in run.lost_facts)
+
+
+def _result(run: RunAudit, found: Hallucination, excuse: str | None) -> _Json:
+    born = f"Born in {found.origin} in run {run.run_id}{', and shipped' * found.shipped}."
+    flow = [
+        {
+            "location": _location(run, step.stage)
+            | {"message": _message(f"{step.stage.id} ({step.state}): {trail.correction(step.telling)}")}
+        }
+        for step in trail.steps(run, found)
+    ]
+    result = {
+        "ruleId": found.rule,
+        "level": found.severity,
+        "message": _message(found.message, born, *trail.plain_lines(run, found, excuse)),
+        "locations": [_location(run, trail.stage_of(run, found.origin))],
+        "codeFlows": [{"threadFlows": [{"locations": flow}]}],
+        "partialFingerprints": {_FINGERPRINT: found.fingerprint},
+        "properties": {"id": found.id, "shipped": found.shipped, "confidence": found.confidence},
+    }
+    return result | {"suppressions": _suppressions(excuse)}
+
+
+def _suppressions(excuse: str | None) -> list[_Json]:
+    # The standard wants this list on every result or on none.
+    return [{"kind": "external", "status": "accepted", "justification": excuse}] if excuse else []
+
+
+def _lost_fact(run: RunAudit, fact: LostFact) -> _Json:
+    sender, receiver = trail.stage_of(run, fact.from_stage), trail.stage_of(run, fact.to_stage)
+    alike = (_LOST_FACT.id, run.pipeline, fact.name, sender.name, receiver.name)
+    return {
+        "ruleId": _LOST_FACT.id,
+        "level": _LOST_FACT.severity,
+        "message": _message(f"In run {run.run_id}, {wording.lost_fact(fact)}"),
+        "locations": [_location(run, receiver)],
+        "partialFingerprints": {_FINGERPRINT: digest("\0".join(alike))},
+        "suppressions": _suppressions(None),
+    }
+
+
+def _location(run: RunAudit, stage: AuditedStage) -> _Json:
+    logical = {"name": stage.id, "fullyQualifiedName": f"{run.pipeline}/{run.run_id}/{stage.id}"}
+    return _physical(stage.location) | {"logicalLocations": [logical]}
+
+
+def _physical(location: Location | None) -> _Json:
+    if location is None or location.file in _STANDARD_INPUT:
+        return {}
+    # Code scanning rejects a result with no line, which a binary file does not have.
+    region = {"startLine": location.line or 1}
+    return {
+        "physicalLocation": {"artifactLocation": {"uri": _uri(location.file, Path.cwd())}, "region": region}
+    }
+
+
+@lru_cache(maxsize=256)
+def _uri(file: str, here: Path) -> str:
+    """Relative to the working folder where it can be, since that is how a forge finds the file."""
+    path = (here / file).resolve() if ".." in Path(file).parts else here / file
+    if path.is_relative_to(here):
+        return quote(path.relative_to(here).as_posix(), errors="surrogateescape")
+    return path.as_uri()
+
+
+def _message(*lines: str) -> _Json:
+    """Even in plain text, brackets make a link and braces a placeholder (sections 3.11.5 and 3.11.6)."""
+    text = "\n".join(map(safe.terminal, lines))
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")}

@@ -1,0 +1,99 @@
+"""Phrases that every format shares, so that they all say the same."""
+
+from snowcheck.model.errors import Problem
+from snowcheck.model.findings import Hallucination, LostFact, State
+from snowcheck.model.summary import Boundary, Ruling, Summary
+from snowcheck.model.trace import Location
+
+STATE_MEANINGS: dict[State, str] = {
+    "raw": "the wrong fact itself, or a copy of it as data",
+    "derived": "a value computed from it",
+    "narrative": "woven into prose",
+    "invisible": "signed off, or a conclusion with no figure left to check",
+}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def percent(share: float) -> str:
+    """A whole percentage that is 0% or 100% only when the share is exactly that."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return "" if low is None or high is None else f"{low * 100:.0f}–{high:.0%}"
+
+
+def escape_rate(boundary: Boundary) -> str:
+    """The rate with all that it must never be shown without."""
+    runs = count(boundary.runs, "run")
+    if boundary.escape_rate is None:
+        return f"no error arrived in {runs}"
+    return (
+        f"{percent(boundary.escape_rate)} ({boundary.escaped:,} of {boundary.arrived:,} in {runs}, "
+        f"95% interval {interval(boundary.ci_low, boundary.ci_high)})"
+    )
+
+
+def verdict(summary: Summary, ruling: Ruling) -> str:
+    """One word for the exit code. An audit that checked nothing is no pass, whatever the policy allows."""
+    if ruling.exit_code == 0:
+        return "PASS" if summary.runs > summary.unchecked_runs else "UNCHECKED"
+    return "FAIL" if ruling.exit_code == 1 else "INCOMPLETE"
+
+
+def verdict_reasons(summary: Summary, ruling: Ruling) -> tuple[str, ...]:
+    if ruling.exit_code:
+        return ruling.reasons
+    if summary.runs == summary.unchecked_runs:
+        return ("Nothing was checked, which the policy allows.",)
+    found = f"The policy allows the {count(summary.errors, 'error')} found."
+    said = found if summary.errors else "No error in the claims that could be checked."
+    unchecked = f" Nothing could be checked in {count(summary.unchecked_runs, 'run')}."
+    return (said + unchecked * bool(summary.unchecked_runs),)
+
+
+def headline(summary: Summary) -> str:
+    shipped = f" ({summary.shipped:,} shipped)" if summary.errors else ""
+    parts = [count(summary.errors, "error") + shipped, count(summary.warnings, "warning")]
+    if summary.lost_facts:
+        parts.append(count(summary.lost_facts, "lost fact"))
+    return f"{count(summary.runs, 'run')}: {', '.join(parts)}"
+
+
+def coverage(summary: Summary) -> str:
+    total = sum(summary.claims.values())
+    if summary.coverage is None:
+        return "No claim was found."
+    checked = total - summary.claims.get("unchecked", 0)
+    return f"Checked {checked:,} of {count(total, 'claim')} ({percent(summary.coverage)})."
+
+
+def gates(summary: Summary) -> str:
+    return f"Live gates stopped {count(summary.stopped_by_gates, 'error')} from shipping."
+
+
+def standing(found: Hallucination) -> str:
+    return f"shipped {found.severity}" if found.shipped else found.severity
+
+
+def lost_fact(fact: LostFact) -> str:
+    return f'{fact.name} ("{fact.text}") was lost at {fact.from_stage} → {fact.to_stage}.'
+
+
+def place(location: Location | None) -> str:
+    if location is None:
+        return ""
+    return location.file if location.line is None else f"{location.file}:{location.line}"
+
+
+def problem(found: Problem) -> str:
+    return f"{place(Location(found.file, found.line))}: {found.message}"
+
+
+def repeats(number: int) -> str:
+    return f"The same mistake was made {count(number, 'more time')}."

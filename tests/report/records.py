@@ -1,0 +1,137 @@
+"""Audit records built by hand, so that the renderers are tested apart from the checks."""
+
+import io
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from snowcheck.analysis.tally import Tally
+from snowcheck.model.findings import (
+    AuditedStage,
+    Claim,
+    Crossing,
+    Hallucination,
+    Occurrence,
+    Quote,
+    RunAudit,
+)
+from snowcheck.model.summary import Audit, AuditInfo, Ruling, Versions
+from snowcheck.model.text import digest
+from snowcheck.model.trace import Gap, Location
+from snowcheck.report.formats import write_audit
+
+INFO = AuditInfo(datetime(2026, 3, 2, 9, 30, tzinfo=UTC), Versions("0.1.0", "r", "s", None, "c"))
+OUTPUTS = {
+    "collector": "Figures 📦 for the depot:\n- Parcels in May: 7,400\n- Parcels in April: 5,000",
+    "analyst": "Growth: (7,400 - 5,000) / 5,000 = 48%",
+    "writer": "🚚 The depot had a busy month, with volume up 48% on April.",
+    "reviewer": "Approved for the newsletter.",
+}
+
+
+def chain(outputs):
+    names = list(outputs)
+    return tuple(
+        AuditedStage(
+            name,
+            name,
+            outputs[name],
+            tuple(names[index - 1 : index]),
+            model="small-1",
+            final=name == names[-1],
+            location=Location("traces/depot.jsonl", index + 1),
+        )
+        for index, name in enumerate(names)
+    )
+
+
+def run_of(run_id, stages, claims=(), hallucinations=()):
+    handoffs = tuple((source, stage.id) for stage in stages for source in stage.upstream)
+    hashes = tuple(digest(repr((run_id, stage))) for stage in stages)
+    return RunAudit(run_id, hashes[-1], "depot", stages, handoffs, tuple(claims), hallucinations, hashes)
+
+
+def occurrence(outputs, stage, text, state, expected=None):
+    start = outputs[stage].index(text)
+    return Occurrence(stage, start, start + len(text), text, state, expected)
+
+
+def faulty_run(run_id="may", outputs=OUTPUTS, **changes):
+    """One error in all four states. `changes` are made to the finding."""
+    trail = (
+        occurrence(outputs, "collector", "7,400", "raw", "5,400"),
+        occurrence(outputs, "analyst", "7,400", "raw", "5,400"),
+        occurrence(outputs, "analyst", "48%", "derived", "8%"),
+        occurrence(outputs, "writer", "48%", "narrative", "8%"),
+        occurrence(outputs, "reviewer", "Approved", "invisible"),
+    )
+    found = Hallucination(
+        id=digest(run_id, 12),
+        rule="contradicted-figure",
+        severity="error",
+        confidence=0.97,
+        origin="collector",
+        shipped=True,
+        message="Parcels in May is 5,400 in the evidence, not 7,400.",
+        expected="5,400",
+        evidence=Quote("scan-log", "The depot scanned 5,400 parcels in May."),
+        occurrences=trail,
+        crossings=(
+            Crossing("collector", "analyst", "escaped", "raw", "derived"),
+            Crossing("analyst", "writer", "escaped", "derived", "narrative"),
+            Crossing("writer", "reviewer", "escaped", "narrative", "invisible"),
+        ),
+        states={"collector": "raw", "analyst": "derived", "writer": "narrative", "reviewer": "invisible"},
+        fingerprint="f" * 16,
+    )
+    found = replace(found, **changes)
+    claims = [
+        Claim(at.stage, at.start, at.end, at.text, "figure", "contradicted", born_here=index == 0)
+        for index, at in enumerate(found.occurrences)
+    ]
+    sound = occurrence(outputs, "collector", "5,000", "raw")
+    claims.append(Claim("collector", sound.start, sound.end, sound.text, "figure", "supported"))
+    return run_of(run_id, chain(outputs), claims, (found,))
+
+
+def corrected_run(run_id="june", **changes):
+    outputs = OUTPUTS | {"analyst": "The log says 5,400, not 7,400: growth is 8%, not 48%."}
+    return faulty_run(
+        run_id,
+        outputs,
+        shipped=False,
+        occurrences=(occurrence(outputs, "collector", "7,400", "raw", "5,400"),),
+        crossings=(Crossing("collector", "analyst", "corrected", "raw"),),
+        states={"collector": "raw"},
+        **changes,
+    )
+
+
+def clean_run(run_id="april"):
+    stages = chain({"collector": "Parcels: 5,000", "analyst": "Steady."})
+    return run_of(run_id, stages, [Claim("collector", 9, 14, "5,000", "figure", "supported")])
+
+
+def unchecked_run(run_id="july"):
+    gap = Gap("evidence", "tool results were not recorded", "Turn on content capture.")
+    first, second = chain({"collector": "Parcels: 6,100", "analyst": "Steady."})
+    claim = Claim("collector", 9, 14, "6,100", "figure", "unchecked", "no evidence was recorded")
+    return run_of(run_id, (replace(first, gaps=(gap,)), second), [claim])
+
+
+def audit_of(*runs, problems=(), notes=()):
+    tally = Tally()
+    for run in runs:
+        tally.add(run)
+    return Audit(tally.summary(), runs, tally.boundaries(), tuple(problems), tuple(notes), INFO)
+
+
+def ruling_for(audit):
+    errors = [found.id for run in audit.runs for found in run.hallucinations if found.severity == "error"]
+    return Ruling(1, ("Errors were found (--fail-on error).",), frozenset(errors)) if errors else Ruling(0)
+
+
+def render(format, audit, ruling=None):
+    stream = io.StringIO()
+    write_audit(format, audit, ruling or ruling_for(audit), stream)
+    return stream.getvalue()
