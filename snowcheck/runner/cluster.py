@@ -6,12 +6,9 @@ import time
 from concurrent.futures import CancelledError, Future
 from typing import Any
 
-from snowcheck.config.settings import Settings
-from snowcheck.config.versions import versions
 from snowcheck.model.errors import SnowcheckError
-from snowcheck.model.trace import Run
-from snowcheck.runner.provenance import code_version
-from snowcheck.runner.work import Job, Worked, WorkerLost, work
+from snowcheck.runner.provenance import build_version
+from snowcheck.runner.work import Batch, Job, Worked, WorkerLost, work
 
 # The checks share caches and hold the GIL, so a worker's other threads have nothing to gain.
 _ONE_AT_A_TIME = threading.Lock()
@@ -29,7 +26,7 @@ class ClusterPool:
             raise SnowcheckError("--scheduler needs Dask. Install snowcheck's `cluster` extra.") from error
         self._job = job
         self._address = address
-        self._build = _build(job.settings)
+        self._build = build_version(job.settings)
         self._patience = float(
             dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         )
@@ -57,9 +54,9 @@ class ClusterPool:
                 raise self._error(f"the cluster has had no worker for {self._patience:g} s. Start some")
         return max(1, self._workers)
 
-    def submit(self, runs: list[Run]) -> Future[Worked]:
+    def submit(self, batch: Batch) -> Future[Worked]:
         # As bytes, so that the scheduler does not search the runs for tasks and keys.
-        payload = pickle.dumps(runs, pickle.HIGHEST_PROTOCOL)
+        payload = pickle.dumps(batch, pickle.HIGHEST_PROTOCOL)
         try:
             future: Future[Worked] = self._executor.submit(_vetted_work, self._build, self._job, payload)
         except Exception as error:
@@ -88,18 +85,14 @@ class ClusterPool:
         return SnowcheckError(f"{self._address}: {cause}, then audit again.")
 
 
-def _build(settings: Settings) -> str:
-    return f"{versions(settings).checks}-{code_version()}"
-
-
 def _vetted_work(build: str, job: Job, payload: bytes) -> Worked:
     """Every batch is vetted, since a worker can join at any time."""
     from distributed import get_worker
 
-    if (own := _build(job.settings)) != build:
+    if (own := build_version(job.settings)) != build:
         raise SnowcheckError(
-            f"{get_worker().address}: this Dask worker's checks ({own}) differ from the audit's ({build}). "
-            "Install the same snowcheck, and the same model, on every worker."
+            f"{get_worker().address}: this Dask worker's build ({own}) differs from the audit's ({build}). "
+            "Install the same snowcheck, spaCy and model on every worker."
         )
     with _ONE_AT_A_TIME:
         return work(pickle.loads(payload), job)

@@ -1,22 +1,27 @@
-"""The audit of a set of traces: read, work, keep and add up."""
+"""The audit of a set of traces: read, reuse, work, keep and add up."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 
+from snowcheck.analysis.redact import mask
 from snowcheck.analysis.tally import Tally
+from snowcheck.checks.prose.model import require_model
 from snowcheck.config.settings import Settings
 from snowcheck.ingest.reader import read_runs
-from snowcheck.model.errors import Note, Problem
+from snowcheck.model.errors import Note, Problem, SnowcheckError
 from snowcheck.model.summary import Audit
-from snowcheck.model.trace import Run, content_hash
+from snowcheck.model.trace import Location
 from snowcheck.runner.dispatch import dispatch
-from snowcheck.runner.provenance import audit_info
+from snowcheck.runner.intake import Intake, Waiting
+from snowcheck.runner.keeper import Keeper
+from snowcheck.runner.progress import Progress
+from snowcheck.runner.provenance import audit_info, build_version
 from snowcheck.runner.shard import Shard
-from snowcheck.runner.spool import Spool
-from snowcheck.runner.work import Job
+from snowcheck.runner.spool import Results, Spool
+from snowcheck.runner.work import Job, fault
 
 
 class Request(Struct, frozen=True):
@@ -39,51 +44,103 @@ class Outcome(Struct, frozen=True):
     # How many of the audit's problems are faults in snowcheck.
     crashes: int = 0
     in_other_shards: int = 0
+    # The files that held a run.
+    files: frozenset[str] = frozenset()
 
 
 @contextmanager
-def run_audit(request: Request) -> Iterator[Outcome]:
+def run_audit(request: Request, progress: Progress) -> Iterator[Outcome]:
     """The outcome's runs are read from disk, and only until the block ends."""
-    settings = request.settings
-    info = audit_info(settings, request.tags)
-    intake = _Intake(request.shard)
-    crashes: list[Problem] = []
-    with closing(Spool()) as spool:
-        runs = intake.runs(read_runs(request.paths, settings, request.evidence))
-        job = Job(settings, storing=False)
-        with closing(dispatch(runs, job, request.workers, request.scheduler)) as results:
+    require_model(request.settings.nli)
+    with closing(Spool()) as results:
+        with closing(Spool()) as inputs, closing(progress):
+            outcome = _Engine(request, progress, inputs, results).run()
+        yield outcome
+
+
+class _Engine:
+    """Whatever stops one step becomes a problem, and what was done by then is still stored and reported."""
+
+    def __init__(self, request: Request, progress: Progress, inputs: Spool, results: Spool) -> None:
+        self._request, self._progress = request, progress
+        self._info = audit_info(request.settings, request.tags)
+        self._intake = Intake(inputs, request.shard, build_version(request.settings))
+        self._results = Results(results)
+        self._problems: list[Problem] = []
+        self._crashes: list[Problem] = []
+
+    def run(self) -> Outcome:
+        request, intake = self._request, self._intake
+        with self._step("reading"):
+            self._progress.begin("Reading")
+            for item in read_runs(request.paths, request.settings, request.evidence):
+                intake.add(item)
+                self._progress.advance(int(not isinstance(item, Problem | Note)))
+        waiting = intake.waiting()
+        with self._step("storing"), closing(Keeper(self._note_failure)) as keeper:
+            # An empty shard still leaves a database, since the job that merges them expects one.
+            if request.database and (waiting or intake.in_other_shards):
+                keeper.open(request.database, self._info, self._progress.say)
+            with self._step("auditing"):
+                self._progress.begin("Auditing", len(waiting))
+                self._work(self._reuse(waiting, keeper), keeper)
+        return self._outcome()
+
+    def _reuse(self, waiting: list[Waiting], keeper: Keeper) -> list[Waiting]:
+        """Take what the database already holds, and give what is left to do."""
+        done = set()
+        for audit in keeper.reuse([entry.key for entry in waiting]):
+            self._results.add(audit)
+            done.add(audit.content_hash)
+            self._progress.advance(1)
+        return [entry for entry in waiting if entry.content_hash not in done]
+
+    def _work(self, waiting: list[Waiting], keeper: Keeper) -> None:
+        request = self._request
+        job = Job(request.settings, keeper.storing)
+        with closing(
+            dispatch(waiting, self._intake.load, job, request.workers, request.scheduler)
+        ) as results:
             for worked in results:
-                crashes.extend(worked.crashes)
+                keeper.add(worked)
+                self._crashes.extend(worked.crashes)
                 for audit in worked.audits:
-                    spool.add(audit)
-        spool.seal()
+                    self._results.add(audit)
+                self._progress.advance(len(worked.audits) + len(worked.crashes))
+
+    def _outcome(self) -> Outcome:
+        intake, patterns = self._intake, self._request.settings.redact
         tally = Tally()
-        for audit in spool:
+        for audit in self._results:
             tally.add(audit)
-        problems = sorted([*intake.problems, *crashes], key=lambda p: (p.file, p.line or 0, p.message))
-        notes = tuple(sorted(intake.notes))
-        whole = Audit(tally.summary(), spool, tuple(tally.boundaries()), tuple(problems), notes, info)
-        yield Outcome(whole, len(crashes), intake.in_other_shards)
+        crashes = [*intake.crashes, *self._crashes]
+        # A message can quote the input that it is about.
+        problems = [
+            Problem(mask(problem.file, patterns), problem.line, mask(problem.message, patterns))
+            for problem in (*intake.problems, *self._problems, *crashes)
+        ]
+        problems.sort(key=lambda problem: (problem.file, problem.line or 0, problem.message))
+        notes = sorted(Note(mask(note.file, patterns), mask(note.message, patterns)) for note in intake.notes)
+        whole = Audit(
+            tally.summary(), self._results, tally.boundaries(), tuple(problems), tuple(notes), self._info
+        )
+        return Outcome(whole, len(crashes), intake.in_other_shards, frozenset(intake.files))
 
+    @contextmanager
+    def _step(self, activity: str) -> Iterator[None]:
+        try:
+            yield
+        except SnowcheckError as error:
+            self._note_failure(error)
+        except Exception as error:
+            self._crashes.append(fault(Location(self._first_path()), f"while {activity}", error))
 
-class _Intake:
-    """Sorts what the reader gives, and lets each run of this shard through once."""
+    def _note_failure(self, error: SnowcheckError) -> None:
+        # By convention a message starts with the file or address that it is about.
+        place, found, cause = str(error).partition(": ")
+        problem = Problem(place, None, cause) if found else Problem(self._first_path(), None, place)
+        if problem not in self._problems:
+            self._problems.append(problem)
 
-    def __init__(self, shard: Shard) -> None:
-        self._shard = shard
-        self._seen: set[str] = set()
-        self.problems: list[Problem] = []
-        self.notes: list[Note] = []
-        self.in_other_shards = 0
-
-    def runs(self, items: Iterable[Run | Problem | Note]) -> Iterator[Run]:
-        for item in items:
-            if isinstance(item, Problem):
-                self.problems.append(item)
-            elif isinstance(item, Note):
-                self.notes.append(item)
-            elif not self._shard.holds(item.run_id):
-                self.in_other_shards += 1
-            elif (hashed := content_hash(item)) not in self._seen:
-                self._seen.add(hashed)
-                yield item
+    def _first_path(self) -> str:
+        return str(next(iter(self._request.paths), "."))

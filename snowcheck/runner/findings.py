@@ -16,8 +16,7 @@ LOST_FACT = "lost-fact"
 
 
 class Finding(Struct, frozen=True):
-    # None for a lost fact.
-    id: str | None
+    id: str
     fingerprint: str
     rule: str
     level: Level
@@ -33,10 +32,11 @@ def findings(run: RunAudit) -> Iterator[Finding]:
         level: Level = "shipped" if found.severity == "error" and found.shipped else found.severity
         stage = names[found.origin]
         yield Finding(found.id, found.fingerprint, found.rule, level, run.pipeline, stage, run.run_id)
-    for fact in run.lost_facts:
+    for number, fact in enumerate(run.lost_facts):
         stage = names[fact.to_stage]
         fingerprint = digest("\0".join((LOST_FACT, run.pipeline, fact.name, names[fact.from_stage], stage)))
-        yield Finding(None, fingerprint, LOST_FACT, "warning", run.pipeline, stage, run.run_id)
+        identity = digest(f"{run.content_hash} {LOST_FACT} {number}", 12)
+        yield Finding(identity, fingerprint, LOST_FACT, "warning", run.pipeline, stage, run.run_id)
 
 
 def fails(level: Level, fail_on: FailOn) -> bool:

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from snowcheck.config.policy import PolicySettings, Waiver
+from snowcheck.config.policy import FailOn, PolicySettings, Waiver
 from snowcheck.config.settings import best_match
+from snowcheck.model.findings import RunAudit
 from snowcheck.model.summary import Audit, Boundary, Ruling
-from snowcheck.runner.baseline import Baseline
+from snowcheck.runner.baseline import Baseline, known
 from snowcheck.runner.engine import Outcome
 from snowcheck.runner.findings import LOST_FACT, Finding, fails, findings
 
@@ -19,20 +20,21 @@ _IN_BASELINE = "in the baseline"
 
 def rule_on(outcome: Outcome, policy: PolicySettings, baseline: Baseline | None) -> Ruling:
     audit = outcome.audit
-    waivers = [waiver for waiver in policy.waivers if waiver.expires >= audit.info.time.date()]
+    waivers = _in_force(audit, policy)
     failing: set[str] = set()
     excused: dict[str, str] = {}
     kinds: Counter[str] = Counter()
-    for found in (found for run in audit.runs for found in findings(run)):
-        if excuse := _excuse(found, policy, waivers, baseline or {}):
-            if found.id:
+    for run in audit.runs:
+        for found, excuse in _excuses(run, waivers, baseline, policy.fail_on).items():
+            if excuse:
                 excused[found.id] = excuse
-        elif fails(found.level, policy.fail_on):
-            kinds[_kind(found, policy)] += 1
-            if found.id:
+            elif fails(found.level, policy.fail_on):
+                kinds[_kind(found, policy)] += 1
                 failing.add(found.id)
     causes = {
-        EXIT_FAULT: [f"snowcheck failed on {_count(outcome.crashes, 'run')}."] if outcome.crashes else [],
+        EXIT_FAULT: [f"{_count(outcome.crashes, 'fault')} in snowcheck left runs unaudited."]
+        if outcome.crashes
+        else [],
         EXIT_INCOMPLETE: [*shortfalls(outcome, policy), *_unknown_boundaries(outcome, policy)],
         EXIT_FINDINGS: [*_failures(kinds, policy, baseline is not None), *_leaks(audit, policy)],
     }
@@ -49,7 +51,7 @@ def shortfalls(outcome: Outcome, policy: PolicySettings) -> Iterator[str]:
     audit = outcome.audit
     runs, unchecked = audit.summary.runs, audit.summary.unchecked_runs
     if problems := len(audit.problems) - outcome.crashes:
-        yield f"{_count(problems, 'problem')} with reading or storing."
+        yield f"{_count(problems, 'problem')} with reading, auditing or storing."
     if not (runs or outcome.crashes or outcome.in_other_shards):
         yield "No run was found. Check the path, and that the traces record model calls (`snowcheck doctor`)."
     if runs and unchecked / runs > policy.max_unchecked:
@@ -57,6 +59,12 @@ def shortfalls(outcome: Outcome, policy: PolicySettings) -> Iterator[str]:
             f"Nothing could be checked in {unchecked} of {_count(runs, 'run')}, and --max-unchecked "
             f"is {policy.max_unchecked:g}: {_why_unchecked(audit)}"
         )
+
+
+def unwaived(audit: Audit, policy: PolicySettings) -> Iterator[list[Finding]]:
+    """What belongs in a baseline, run by run. A waived finding there would outlive its waiver."""
+    waivers = _in_force(audit, policy)
+    return ([found for found in findings(run) if not _waived(found, waivers)] for run in audit.runs)
 
 
 def expired_waivers(audit: Audit, policy: PolicySettings) -> Iterator[str]:
@@ -79,11 +87,22 @@ def _sentences(*parts: str) -> str:
     return " ".join(f"{part.rstrip('.')}." for part in parts)
 
 
-def _excuse(found: Finding, policy: PolicySettings, waivers: list[Waiver], baseline: Baseline) -> str | None:
-    known = baseline.get(found.fingerprint)
-    # A finding that has grown grave enough to fail, when it did not before, is new.
-    if known and (fails(known, policy.fail_on) or not fails(found.level, policy.fail_on)):
-        return _IN_BASELINE
+def _in_force(audit: Audit, policy: PolicySettings) -> list[Waiver]:
+    return [waiver for waiver in policy.waivers if waiver.expires >= audit.info.time.date()]
+
+
+def _excuses(
+    run: RunAudit, waivers: list[Waiver], baseline: Baseline | None, fail_on: FailOn
+) -> dict[Finding, str | None]:
+    """Each finding of the run, with why it does not count."""
+    excuses = {found: _waived(found, waivers) for found in findings(run)}
+    if baseline:
+        standing = [found for found, excuse in excuses.items() if not excuse]
+        excuses.update(dict.fromkeys(known(standing, baseline, fail_on), _IN_BASELINE))
+    return excuses
+
+
+def _waived(found: Finding, waivers: list[Waiver]) -> str | None:
     return next((waiver.reason for waiver in waivers if _covers(waiver, found)), None)
 
 

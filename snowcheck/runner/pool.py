@@ -14,8 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from snowcheck.model.trace import Run
-from snowcheck.runner.work import Job, Worked, WorkerLost
+from snowcheck.runner.work import Batch, Job, Worked, WorkerLost
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
@@ -44,8 +43,8 @@ class LocalPool:
     def size(self) -> int:
         return self._size
 
-    def submit(self, runs: list[Run]) -> Future[Worked]:
-        return self._threads.submit(self._ask, runs)
+    def submit(self, batch: Batch) -> Future[Worked]:
+        return self._threads.submit(self._ask, batch)
 
     def result(self, future: Future[Worked]) -> Worked:
         return future.result()
@@ -59,14 +58,14 @@ class LocalPool:
         for process in self._started:
             _reap(process)
 
-    def _ask(self, runs: list[Run]) -> Worked:
+    def _ask(self, batch: Batch) -> Worked:
         try:
             process = self._idle.get_nowait()
         except Empty:
             process = self._start()
         assert process.stdin and process.stdout
         try:
-            pickle.dump((runs, self._job), process.stdin, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((batch, self._job), process.stdin, pickle.HIGHEST_PROTOCOL)
             process.stdin.flush()
             answer: Worked | Exception = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError) as error:

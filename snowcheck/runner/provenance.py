@@ -5,13 +5,19 @@ import subprocess
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
+from importlib import metadata
 from pathlib import Path
+
+import msgspec
+from msgspec.structs import asdict
 
 from snowcheck.config.settings import Settings
 from snowcheck.config.versions import versions
 from snowcheck.model.summary import AuditInfo
 from snowcheck.model.text import digest
 
+# The text of the packs is in the checks' version, without their paths.
+_NO_BEARING_ON_A_RUN = ("db", "folder", "packs", "policy", "slo")
 # GitHub Actions, GitLab, CircleCI, Buildkite, Azure Pipelines, Bitbucket, Jenkins.
 _CI_COMMIT_VARIABLES = (
     "GITHUB_SHA",
@@ -28,11 +34,29 @@ def audit_info(settings: Settings, tags: Iterable[str]) -> AuditInfo:
     return AuditInfo(datetime.now(UTC), versions(settings), git_commit(), tuple(sorted(set(tags))))
 
 
+def build_version(settings: Settings) -> str:
+    """Names all that a run's result depends on, other than the run."""
+    # Listing what is left out, not what is kept, means that a new setting can never serve a stale result.
+    kept = {name: value for name, value in asdict(settings).items() if name not in _NO_BEARING_ON_A_RUN}
+    libraries = ("spacy", *(("torch", "transformers") if settings.nli.enabled else ()))
+    parts = (versions(settings).checks, _code_version(), list(map(_installed, libraries)), kept)
+    return digest(msgspec.json.encode(parts))
+
+
 @cache
-def code_version() -> str:
+def _code_version() -> str:
     """Names all of snowcheck's code: readers, redaction and rows as well as the checks."""
     files = sorted(Path(__file__).parent.parent.rglob("*.py"), key=Path.as_posix)
-    return digest("\0".join(file.read_text(encoding="utf-8") for file in files), 12)
+    return digest("\0".join(file.read_text(encoding="utf-8") for file in files))
+
+
+@cache
+def _installed(library: str) -> str | None:
+    try:
+        # A cluster may have the CUDA build of a release where the audit has the CPU one.
+        return metadata.version(library).partition("+")[0]
+    except metadata.PackageNotFoundError:
+        return None
 
 
 def git_commit() -> str | None:

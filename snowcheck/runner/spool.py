@@ -1,8 +1,7 @@
-"""Results kept on disk, so that memory stays flat however many runs there are."""
+"""Runs and results kept on disk, so that memory stays flat however many there are."""
 
 import tempfile
 from collections.abc import Collection, Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
@@ -13,44 +12,53 @@ from snowcheck.model.findings import RunAudit
 _DECODER = msgspec.msgpack.Decoder(RunAudit)
 
 
-class _Entry(NamedTuple):
-    run_id: str
-    content_hash: str
+class Slot(NamedTuple):
     offset: int
     length: int
 
 
-class Spool(Collection[RunAudit]):
-    """Takes results in any order, and once sealed gives them by run id and content hash."""
+class Spool:
+    """A scratch file. It has no name, so even a killed audit leaves no trace text behind."""
 
     def __init__(self) -> None:
-        # It has no name, so even a killed audit leaves no trace text behind.
-        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self._entries: list[_Entry] = []
-
-    def add(self, audit: RunAudit) -> None:
-        data = memoryview(msgspec.msgpack.encode(audit))
-        entry = _Entry(audit.run_id, audit.content_hash, self._file.seek(0, 2), len(data))
         try:
-            while data:
-                data = data[self._file.write(data) :]
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         except OSError as error:
-            raise SnowcheckError(
-                f"{tempfile.gettempdir()}: cannot keep the results: {error.strerror}. "
-                "Free some space, or point TMPDIR at a larger disk."
-            ) from error
-        self._entries.append(entry)
+            raise _no_room("TMPDIR", error) from error
 
-    def seal(self) -> None:
-        """Sort, and drop each run that is only the start of another: it was recorded before it ended."""
-        by_id = groupby(sorted(self._entries), key=lambda entry: entry.run_id)
-        self._entries = [entry for _, namesakes in by_id for entry in self._longest(list(namesakes))]
+    def add(self, data: bytes) -> Slot:
+        slot = Slot(self._file.seek(0, 2), len(data))
+        rest = memoryview(data)
+        try:
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        except OSError as error:
+            raise _no_room(tempfile.gettempdir(), error) from error
+        return slot
+
+    def read(self, slot: Slot) -> bytes:
+        self._file.seek(slot.offset)
+        return self._file.read(slot.length)
 
     def close(self) -> None:
         self._file.close()
 
+
+class Results(Collection[RunAudit]):
+    """Takes results in any order, and gives them by run id and content hash."""
+
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+        self._entries: list[tuple[str, str, Slot]] = []
+
+    def add(self, audit: RunAudit) -> None:
+        self._entries.append(
+            (audit.run_id, audit.content_hash, self._spool.add(msgspec.msgpack.encode(audit)))
+        )
+
     def __iter__(self) -> Iterator[RunAudit]:
-        return map(self._read, self._entries)
+        self._entries.sort()
+        return (_DECODER.decode(self._spool.read(slot)) for _, _, slot in self._entries)
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -58,17 +66,9 @@ class Spool(Collection[RunAudit]):
     def __contains__(self, item: object) -> bool:
         return any(item == audit for audit in self)
 
-    def _read(self, entry: _Entry) -> RunAudit:
-        self._file.seek(entry.offset)
-        return _DECODER.decode(self._file.read(entry.length))
 
-    def _longest(self, namesakes: list[_Entry]) -> list[_Entry]:
-        if len(namesakes) == 1:
-            return namesakes
-        chains = [(audit.pipeline, audit.stage_hashes) for audit in map(self._read, namesakes)]
-        outgrown = {(pipeline, hashed) for pipeline, hashes in chains for hashed in hashes[:-1]}
-        return [
-            entry
-            for entry, (pipeline, hashes) in zip(namesakes, chains, strict=True)
-            if not hashes or (pipeline, hashes[-1]) not in outgrown
-        ]
+def _no_room(folder: str, error: OSError) -> SnowcheckError:
+    return SnowcheckError(
+        f"{folder}: cannot write a scratch file: {error.strerror}. "
+        "Free some space, or point TMPDIR at a larger disk."
+    )

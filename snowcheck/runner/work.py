@@ -11,6 +11,9 @@ from snowcheck.model.errors import Problem, SnowcheckError
 from snowcheck.model.findings import RunAudit
 from snowcheck.model.trace import Location, Run
 
+# Runs by their cache key.
+Batch = dict[str, Run]
+
 
 class Job(Struct, frozen=True):
     """What every batch of one audit is worked with."""
@@ -25,42 +28,58 @@ class Worked(Struct, frozen=True):
 
     audits: tuple[RunAudit, ...] = ()
     crashes: tuple[Problem, ...] = ()
-    # The Arrow batch of `audits`, if the job is storing.
-    rows: Any = None
+    # The Arrow batches of `audits`, if the job is storing.
+    rows: tuple[Any, ...] = ()
 
 
 class WorkerLost(Exception):
     """The process that had a batch died before it answered."""
 
 
-def work(runs: list[Run], job: Job) -> Worked:
+def work(batch: Batch, job: Job) -> Worked:
     """Audit the runs. A crash on one is reported against it, and costs the others nothing."""
-    # Imported here, so that an audit served from the cache, or by workers, never loads spaCy.
+    try:
+        return _work(batch, job)
+    except SnowcheckError:
+        raise
+    except Exception as error:
+        if len(batch) == 1:
+            return Worked(crashes=tuple(crash(run, error) for run in batch.values()))
+    alone = [work({key: run}, job) for key, run in batch.items()]
+    return Worked(
+        tuple(audit for worked in alone for audit in worked.audits),
+        tuple(problem for worked in alone for problem in worked.crashes),
+        tuple(rows for worked in alone for rows in worked.rows),
+    )
+
+
+def _work(batch: Batch, job: Job) -> Worked:
+    # Imported here, so that an audit served from the cache, or by workers, never loads the checks.
     from snowcheck.analysis.redact import redact
     from snowcheck.lineage import auditor
 
-    audits, crashes = [], []
-    for run in runs:
-        try:
-            audits.append(redact(auditor.audit_run(run, job.settings), job.settings.redact))
-        except SnowcheckError:
-            raise
-        except Exception as error:
-            if os.environ.get("SNOWCHECK_DEBUG"):
-                traceback.print_exc()
-            crashes.append(crash(run, repr(error)))
-    if not (job.storing and audits):
-        return Worked(tuple(audits), tuple(crashes))
+    audits = tuple(
+        redact(auditor.audit_run(run, job.settings), job.settings.redact) for run in batch.values()
+    )
+    if not job.storing:
+        return Worked(audits)
     from snowcheck.store.batch import to_arrow
 
-    return Worked(tuple(audits), tuple(crashes), to_arrow(audits))
+    return Worked(audits, rows=(to_arrow(audits, list(batch)),))
 
 
-def crash(run: Run, cause: str) -> Problem:
+def crash(run: Run, error: Exception) -> Problem:
     where = next((stage.location for stage in run.stages if stage.location), Location(run.run_id))
+    return fault(where, f"on run {run.run_id}, which is not audited", error)
+
+
+def fault(where: Location, doing: str, error: Exception) -> Problem:
+    if os.environ.get("SNOWCHECK_DEBUG"):
+        traceback.print_exception(error)
+    cause = str(error) if isinstance(error, WorkerLost) else f"{type(error).__name__}: {error}"
     return Problem(
         where.file,
         where.line,
-        f"snowcheck failed on run {run.run_id}, which is not audited: {cause}. "
+        f"snowcheck failed {doing}: {cause}. "
         "This is a fault in snowcheck. Set SNOWCHECK_DEBUG=1 for the traceback.",
     )

@@ -8,8 +8,8 @@ import threading
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from snowcheck.model.trace import Run
-from snowcheck.runner.work import Job, work
+from snowcheck.runner.imports import without_unused_torch
+from snowcheck.runner.work import Batch, Job, work
 
 
 def serve() -> None:
@@ -17,11 +17,13 @@ def serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     # A library that prints must not write into the answers.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    batches: SimpleQueue[tuple[list[Run], Job]] = SimpleQueue()
+    batches: SimpleQueue[tuple[Batch, Job]] = SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, batches), daemon=True).start()
     while True:
+        batch, job = batches.get()
         try:
-            answer = pickle.dumps(work(*batches.get()), pickle.HIGHEST_PROTOCOL)
+            with without_unused_torch(job.settings):
+                answer = pickle.dumps(work(batch, job), pickle.HIGHEST_PROTOCOL)
         except Exception as error:
             answer = pickle.dumps(error)
         try:
@@ -31,7 +33,7 @@ def serve() -> None:
             os._exit(0)
 
 
-def _listen(requests: BinaryIO, batches: SimpleQueue[tuple[list[Run], Job]]) -> None:
+def _listen(requests: BinaryIO, batches: SimpleQueue[tuple[Batch, Job]]) -> None:
     """Ends the process, even in the middle of a run, once the audit that started it is gone."""
     try:
         while True:

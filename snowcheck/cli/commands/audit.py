@@ -1,16 +1,15 @@
 """`snowcheck audit`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from msgspec.structs import replace
+from typer import Option
 
 from snowcheck.cli.options import Config, Database, Nli
 from snowcheck.config.policy import FailOn
 from snowcheck.config.settings import load_settings
-from snowcheck.model.text import printable
+from snowcheck.model.errors import SnowcheckError
 
 Format = Literal["text", "json", "markdown", "html", "sarif", "junit"]
 
@@ -20,37 +19,102 @@ def register(app: typer.Typer) -> None:
 
 
 def audit(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
-    format: Annotated[Format, typer.Option("--format")] = "text",
-    output: Annotated[list[Path] | None, typer.Option("--output")] = None,
+    paths: Annotated[
+        list[Path],
+        # An unreadable file is one problem among the others, not a reason to audit nothing.
+        typer.Argument(metavar="PATH", readable=False, help="Files or folders, or - for standard input."),
+    ],
+    format: Annotated[Format, Option(help="What to print.")] = "text",
+    output: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Also write a .json, .html, .md, .sarif, .xml or .txt file. Repeatable."),
+    ] = None,
     db: Database = None,
-    no_store: Annotated[bool, typer.Option("--no-store")] = False,
-    fail_on: Annotated[FailOn | None, typer.Option("--fail-on")] = None,
-    evidence: Annotated[list[Path] | None, typer.Option("--evidence")] = None,
+    no_store: Annotated[bool, Option("--no-store", help="Neither read nor write a database.")] = False,
+    tag: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Label this audit in the database. Repeatable.")
+    ] = None,
+    evidence: Annotated[
+        list[Path] | None, Option(metavar="PATH", help="Sources to check every run against. Repeatable.")
+    ] = None,
     nli: Nli = False,
-    workers: Annotated[int | None, typer.Option("--workers", min=1)] = None,
-    max_unchecked: Annotated[float | None, typer.Option("--max-unchecked", min=0, max=1)] = None,
+    fail_on: Annotated[FailOn | None, Option(help="Which findings exit 1. Default: error.")] = None,
+    max_unchecked: Annotated[
+        str | None,
+        Option(metavar="SHARE", help="Exit 2 if more of the runs had nothing to check. Default: 0.5."),
+    ] = None,
+    max_escape_rate: Annotated[
+        list[str] | None,
+        Option(metavar="[FROM:TO=]RATE", help="Exit 1 if more errors escape a boundary. Repeatable."),
+    ] = None,
+    baseline: Annotated[
+        Path | None, Option(metavar="FILE", help="Fail only on findings that are not in this file.")
+    ] = None,
+    update_baseline: Annotated[
+        bool, Option("--update-baseline", help="Replace the baseline with this audit's findings.")
+    ] = False,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, help="Processes. Default: the cores, for a large input.")
+    ] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
+    shard: Annotated[str | None, Option(metavar="I/N", help="Audit only part I of N, by run id.")] = None,
     config: Config = None,
 ) -> None:
-    """Audit traces: find each hallucination, and follow it through the handoffs."""
-    from snowcheck.report.files import atomic_text
-    from snowcheck.report.formats import format_for, write_audit
-    from snowcheck.runner.engine import Request, run_audit
-    from snowcheck.runner.policy import rule_on
+    """Find each hallucination in traces, and follow it through the handoffs.
 
-    settings = load_settings(config)
-    if nli:
-        settings = replace(settings, nli=replace(settings.nli, enabled=True))
-    policy = replace(settings.policy, fail_on=fail_on or settings.policy.fail_on)
-    if max_unchecked is not None:
-        policy = replace(policy, max_unchecked=max_unchecked)
+    Exits 0 within policy, 1 on findings, 2 on wrong usage or input that could not be read or
+    checked, and 3 on a fault in snowcheck.
+    """
+    from snowcheck.report.formats import format_for
+    from snowcheck.runner import delivery
+    from snowcheck.runner.baseline import read_baseline
+    from snowcheck.runner.engine import Request, run_audit
+    from snowcheck.runner.imports import without_unused_torch
+    from snowcheck.runner.overrides import overridden
+    from snowcheck.runner.policy import rule_on
+    from snowcheck.runner.progress import StderrProgress
+    from snowcheck.runner.shard import parse_shard
+
+    _at_most_one({"--db": db, "--no-store": no_store})
+    _at_most_one({"--workers": workers, "--scheduler": scheduler})
+    _at_most_one({"--update-baseline": update_baseline, "--shard": shard})
+    settings = overridden(
+        load_settings(config),
+        nli=nli,
+        fail_on=fail_on,
+        max_unchecked=max_unchecked,
+        max_escape_rates=max_escape_rate or (),
+    )
+    policy = settings.policy
+    baseline = baseline or (settings.path(policy.baseline) if policy.baseline else None)
+    if update_baseline and not baseline:
+        raise SnowcheckError("--update-baseline needs a file to write. Add --baseline FILE.")
+    # It is read before it is replaced too, so that a mistyped path cannot destroy some other file.
+    known = read_baseline(baseline) if baseline and (baseline.exists() or not update_baseline) else None
+    request = Request(
+        tuple(paths),
+        settings,
+        tuple(evidence or ()),
+        database=None if no_store else db or settings.path(settings.db),
+        tags=tuple(tag or ()),
+        workers=workers,
+        scheduler=scheduler,
+        shard=parse_shard("1/1" if shard is None else shard),
+    )
     files = {path: format_for(path) for path in output or ()}
-    with run_audit(Request(tuple(paths), settings, tuple(evidence or ()), workers=workers)) as outcome:
-        ruling = rule_on(outcome, policy, None)
-        for problem in outcome.audit.problems:
-            print(printable(f"{problem.file}:{problem.line}: {problem.message}"), file=sys.stderr)
-        for path, file_format in files.items():
-            with atomic_text(path) as stream:
-                write_audit(file_format, outcome.audit, ruling, stream)
-        write_audit(format, outcome.audit, ruling, sys.stdout)
-    raise typer.Exit(ruling.exit_code)
+    for path in files:
+        delivery.refuse_to_overwrite(
+            path, filter(None, (*paths, *request.evidence, request.database, baseline))
+        )
+
+    with without_unused_torch(settings), run_audit(request, StderrProgress()) as outcome:
+        if baseline and update_baseline:
+            ruling = delivery.update_baseline(baseline, outcome, policy)
+        else:
+            ruling = rule_on(outcome, policy, known)
+        raise typer.Exit(delivery.deliver(outcome, ruling, policy, format, files))
+
+
+def _at_most_one(options: dict[str, object]) -> None:
+    if all(options.values()):
+        raise SnowcheckError(f"{' and '.join(options)} cannot be used together. Leave one out.")

@@ -1,0 +1,61 @@
+"""The Python API."""
+
+import io
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from snowcheck.model.errors import SnowcheckError
+from snowcheck.report.json_v1 import Audit
+
+AnyPath = str | os.PathLike[str]
+
+
+def audit(
+    paths: AnyPath | Iterable[AnyPath],
+    *,
+    config: AnyPath | None = None,
+    evidence: AnyPath | Iterable[AnyPath] = (),
+    db: AnyPath | None = None,
+    tags: str | Iterable[str] = (),
+    nli: bool = False,
+    workers: int | None = None,
+) -> Audit:
+    """Audit the traces in these files and folders, as `snowcheck audit` does, and print nothing.
+
+    The result has the fields of `--format json`. Unreadable input is in its `problems`, so judge
+    it by `verdict.exit_code`, never by the count of errors alone. Nothing is stored unless `db`
+    is given. Wrong settings raise `SnowcheckError`.
+    """
+    # Imported here, so that `import snowcheck` stays quick.
+    from snowcheck.config.settings import load_settings
+    from snowcheck.report.formats import write_audit
+    from snowcheck.runner.baseline import read_baseline
+    from snowcheck.runner.engine import Request, run_audit
+    from snowcheck.runner.overrides import overridden
+    from snowcheck.runner.policy import rule_on
+    from snowcheck.runner.progress import Progress
+
+    if workers is not None and workers < 1:
+        raise SnowcheckError(f"workers={workers}: give 1 or more, or None to let snowcheck choose.")
+    settings = overridden(load_settings(None if config is None else Path(config)), nli=nli)
+    policy = settings.policy
+    baseline = read_baseline(settings.path(policy.baseline)) if policy.baseline else None
+    request = Request(
+        _paths(paths),
+        settings,
+        _paths(evidence),
+        database=None if db is None else Path(db),
+        tags=(tags,) if isinstance(tags, str) else tuple(tags),
+        workers=workers,
+    )
+    document = io.StringIO()
+    with run_audit(request, Progress()) as outcome:
+        write_audit("json", outcome.audit, rule_on(outcome, policy, baseline), document)
+    return msgspec.json.decode(document.getvalue(), type=Audit)
+
+
+def _paths(given: AnyPath | Iterable[AnyPath]) -> tuple[Path, ...]:
+    return (Path(given),) if isinstance(given, str | os.PathLike) else tuple(map(Path, given))

@@ -1,0 +1,91 @@
+"""All of the input, read before any of it is audited.
+
+Knowing the whole gives an exact progress bar and the right number of workers, and the database is
+not held while a slow pipe is read.
+"""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+import msgspec
+
+from snowcheck.model.errors import Note, Problem
+from snowcheck.model.text import digest
+from snowcheck.model.trace import Run, content_hash, empty_hash, extend_hash
+from snowcheck.runner.shard import Shard
+from snowcheck.runner.spool import Slot, Spool
+from snowcheck.runner.work import crash
+
+
+class Waiting(NamedTuple):
+    """A run in the spool."""
+
+    run_id: str
+    content_hash: str
+    # Names everything that the run's result depends on.
+    key: str
+    slot: Slot
+
+
+class Intake:
+    def __init__(self, spool: Spool, shard: Shard, build: str) -> None:
+        self._spool, self._shard, self._build = spool, shard, build
+        self._waiting: list[Waiting] = []
+        self.problems: list[Problem] = []
+        self.crashes: list[Problem] = []
+        self.notes: list[Note] = []
+        # The files that held a run.
+        self.files: set[str] = set()
+        self.in_other_shards = 0
+
+    def add(self, item: Run | Problem | Note) -> None:
+        if isinstance(item, Problem):
+            self.problems.append(item)
+        elif isinstance(item, Note):
+            self.notes.append(item)
+        else:
+            self.files.update(stage.location.file for stage in item.stages if stage.location)
+            if self._shard.holds(item.run_id):
+                self._keep(item)
+            else:
+                self.in_other_shards += 1
+
+    def waiting(self) -> list[Waiting]:
+        """Each run once, by run id, less any that is only the start of another."""
+        self._waiting.sort()
+        by_id = groupby(self._waiting, key=lambda entry: entry.run_id)
+        return [entry for _, namesakes in by_id for entry in self._distinct(list(namesakes))]
+
+    def load(self, entry: Waiting) -> Run:
+        run: Run = pickle.loads(self._spool.read(entry.slot))
+        return run
+
+    def _keep(self, run: Run) -> None:
+        try:
+            hashed = content_hash(run)
+            # A result also holds what the content hash leaves out.
+            rest = (run.tags, [stage.location for stage in run.stages])
+            key = digest(msgspec.json.encode((self._build, hashed, rest)), 32)
+        except Exception as error:
+            self.crashes.append(crash(run, error))
+        else:
+            slot = self._spool.add(pickle.dumps(run, pickle.HIGHEST_PROTOCOL))
+            self._waiting.append(Waiting(run.run_id, hashed, key, slot))
+
+    def _distinct(self, namesakes: list[Waiting]) -> Iterable[Waiting]:
+        if len(namesakes) == 1:
+            return namesakes
+        outgrown = {hashed for entry in namesakes for hashed in _earlier_hashes(self.load(entry))}
+        copies = groupby(namesakes, key=lambda entry: entry.content_hash)
+        return [min(same, key=self._whereabouts) for hashed, same in copies if hashed not in outgrown]
+
+    def _whereabouts(self, entry: Waiting) -> tuple[list[tuple[str, int]], tuple[str, ...]]:
+        """An order for copies of one run that does not depend on which was read first."""
+        run = self.load(entry)
+        return [(s.location.file, s.location.line or 0) for s in run.stages if s.location], run.tags
+
+
+def _earlier_hashes(run: Run) -> Iterator[str]:
+    return accumulate(run.stages[:-1], extend_hash, initial=empty_hash(run.run_id, run.pipeline))
