@@ -8,7 +8,7 @@ import threading
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from snowcheck.runner.imports import without_unused_torch
+from snowcheck.runner.process import without_unused_torch
 from snowcheck.runner.work import Batch, Job, work
 
 

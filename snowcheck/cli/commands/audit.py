@@ -69,15 +69,17 @@ def audit(
     from snowcheck.runner import delivery
     from snowcheck.runner.baseline import read_baseline
     from snowcheck.runner.engine import Request, run_audit
-    from snowcheck.runner.imports import without_unused_torch
     from snowcheck.runner.overrides import overridden
     from snowcheck.runner.policy import rule_on
+    from snowcheck.runner.process import sigterm_as_ctrl_c, without_unused_torch
     from snowcheck.runner.progress import StderrProgress
     from snowcheck.runner.shard import parse_shard
 
     _at_most_one({"--db": db, "--no-store": no_store})
     _at_most_one({"--workers": workers, "--scheduler": scheduler})
     _at_most_one({"--update-baseline": update_baseline, "--shard": shard})
+    if scheduler == "":
+        raise SnowcheckError("--scheduler is empty. Give an address, such as tcp://127.0.0.1:8786.")
     settings = overridden(
         load_settings(config),
         nli=nli,
@@ -107,7 +109,7 @@ def audit(
             path, filter(None, (*paths, *request.evidence, request.database, baseline))
         )
 
-    with without_unused_torch(settings), run_audit(request, StderrProgress()) as outcome:
+    with sigterm_as_ctrl_c(), without_unused_torch(settings), run_audit(request, StderrProgress()) as outcome:
         if baseline and update_baseline:
             ruling = delivery.update_baseline(baseline, outcome, policy)
         else:
