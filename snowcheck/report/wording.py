@@ -11,6 +11,11 @@ STATE_MEANINGS: dict[State, str] = {
     "narrative": "woven into prose",
     "invisible": "signed off, or a conclusion with no figure left to check",
 }
+ENDING_MEANINGS = {
+    "corrected": "the stage rejects it or gives the true value",
+    "dropped": "the stage neither carries nor corrects it",
+    "unobserved": "the stage's output was not recorded",
+}
 
 
 def count(number: int, noun: str) -> str:
