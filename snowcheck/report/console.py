@@ -13,7 +13,7 @@ from snowcheck.report import safe
 
 _PIPED_WIDTH = 80
 _NARROWEST, _WIDEST = 50, 120
-_ASCII = str.maketrans({"→": ">", "…": "~", "–": "-", "─": "-", "│": "|", "·": "-"})
+_ASCII = str.maketrans({"→": ">", "…": "~", "–": "-", "─": "-", "│": "|", "·": "-", "»": ">>", "«": "<<"})
 
 
 class _Console(Console):

@@ -1,0 +1,38 @@
+"""`snowcheck explain`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from snowcheck.cli.options import Config, Database
+from snowcheck.config.rules import catalogue
+from snowcheck.config.settings import load_settings
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(explain)
+
+
+def explain(
+    id: Annotated[str, typer.Argument(metavar="ID", help="A finding's id or a run's, or the start of one.")],
+    outputs: Annotated[
+        bool,
+        typer.Option("--outputs", help="Also print each stage's whole output, with the wrong text marked."),
+    ] = False,
+    db: Database = None,
+    config: Config = None,
+) -> None:
+    """Show one stored finding or run in full."""
+    from msgspec.structs import replace
+
+    from snowcheck.analysis.redact import redact
+    from snowcheck.report.explain import lookup, text
+    from snowcheck.store.reader import open_reader
+
+    settings = load_settings(config)
+    with open_reader(db or settings.path(settings.db), lambda news: print(news, file=sys.stderr)) as reader:
+        subject = lookup.look_up(reader, id)
+    # A pattern may have been added since the run was stored.
+    subject = replace(subject, run=redact(subject.run, settings.redact))
+    text.write(subject, catalogue(settings.packs), outputs, sys.stdout)
