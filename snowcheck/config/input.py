@@ -1,11 +1,32 @@
 """The [input] table: how traces are read."""
 
+from typing import Literal
+
 from snowcheck.config.section import Section
+
+NativeField = Literal[
+    "run_id",
+    "stage",
+    "output",
+    "upstream",
+    "evidence",
+    "task",
+    "input",
+    "pipeline",
+    "model",
+    "requested_model",
+    "role",
+    "final",
+    "time",
+    "error",
+    "tags",
+    "stages",
+]
 
 
 class InputSettings(Section, frozen=True):
-    # Native field name to the name that a home-made log uses.
-    fields: dict[str, str] = {}
+    # Native field name to the name that a home-made log uses. Dots reach into objects; "" means none.
+    fields: dict[NativeField, str] = {}
     # Stage name (or glob) to the name to report, and to its role.
     stage_names: dict[str, str] = {}
     roles: dict[str, str] = {}

@@ -1,0 +1,55 @@
+"""CSV rows as records, for bulk exports and for logs that were kept in a spreadsheet."""
+
+import csv
+from collections.abc import Iterator
+from itertools import islice
+from typing import TextIO
+
+from snowcheck.ingest.fields import FieldNames, candidates
+from snowcheck.ingest.json_stream import Broken, Value
+from snowcheck.ingest.limits import RECORD_SIZE, too_large
+
+_MOST_TITLE_LINES = 5
+_LONGEST_HEADING = 80
+
+
+def find_header(head: str, mapping: FieldNames) -> tuple[int, str] | None:
+    """The number of lines above a header that names a run or trace, and the header's delimiter."""
+    for skipped, line in enumerate(head.split("\n")[: _MOST_TITLE_LINES + 1]):
+        if line.lstrip().startswith(("{", "[")) or "\0" in line:
+            break
+        for delimiter in ",;\t|":
+            names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter), [])]
+            if len(names) > 2 and all(len(name) <= _LONGEST_HEADING for name in names):
+                found = candidates(dict.fromkeys(names, ""), mapping)
+                if "run_id" in found or "context.trace_id" in names or {"id", "timestamp"} <= {*names}:
+                    return skipped, delimiter
+    return None
+
+
+def rows(stream: TextIO, skipped: int, delimiter: str) -> Iterator[Value | Broken]:
+    csv.field_size_limit(max(csv.field_size_limit(), RECORD_SIZE))
+    reader = csv.reader(islice(_lines(stream), skipped, None), delimiter=delimiter, strict=True)
+    names: list[str] = []
+    while True:
+        line = skipped + reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            yield Broken(line, f"not valid CSV: {error}. Mend the row, or remove it.")
+            continue
+        if not names:
+            names = [name.strip() for name in cells]
+        elif any(cells[len(names) :]):
+            yield Broken(line, f"the row has {len(cells)} cells, not {len(names)}. Put its text in quotes.")
+        elif any(cells) and cells != names:
+            yield Value({name: cell or None for name, cell in zip(names, cells, strict=False)}, line)
+
+
+def _lines(stream: TextIO) -> Iterator[str]:
+    while line := stream.readline(RECORD_SIZE):
+        if len(line) == RECORD_SIZE:
+            raise too_large("a row")
+        yield line

@@ -1,0 +1,156 @@
+"""Finds the native fields in a home-made record, under the names that people usually give them."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from snowcheck.config.input import NativeField
+from snowcheck.ingest.limits import BadInput
+from snowcheck.ingest.values import Record, as_record
+
+# For each field, groups of names from the most to the least telling. Two names of one group that
+# disagree are ambiguous, and the user is asked to choose.
+_NAMES: dict[NativeField, tuple[str, ...]] = {
+    "run_id": (
+        "run_id",
+        "trace_id",
+        "execution_id workflow_run_id pipeline_run_id correlation_id run trace",
+        "conversation_id thread_id session_id job_id case_id task_id workflow_id session",
+        "request_id",
+    ),
+    "stage": (
+        "stage",
+        "stage_name agent agent_name",
+        "node node_name step_name actor speaker author sender",
+        "step agent_id",
+        "name",
+        "role",
+    ),
+    "output": (
+        "output",
+        "response completion answer result reply outputs output_text response_text generation "
+        "agent_output agent_response llm_output llm_response model_output model_response",
+        "final_answer final_output",
+        "content text",
+        "message",
+    ),
+    "upstream": ("upstream", "upstreams depends_on parents parent_stage parent_agent from_agent inputs_from"),
+    "evidence": (
+        "evidence",
+        "context contexts sources documents docs retrieved retrieved_context retrieved_contexts "
+        "retrieval_context retrieved_docs retrieved_documents source_documents passages chunks "
+        "search_results tool_results tool_result tool_outputs tool_output",
+    ),
+    "task": ("task", "question", "user_query", "user_request", "query", "goal", "objective"),
+    "input": ("input", "prompt", "messages", "inputs", "input_text", "user_input", "user_prompt"),
+    "pipeline": ("pipeline", "pipeline_name", "workflow", "workflow_name"),
+    "model": ("model", "response_model", "model_name", "model_id", "llm"),
+    "requested_model": ("requested_model", "request_model"),
+    "role": ("role",),
+    "final": ("final", "is_final"),
+    "time": ("time", "timestamp", "ts", "created_at", "start_time", "started_at", "datetime", "date"),
+    "error": ("error", "error_message", "exception"),
+    "tags": ("tags", "labels"),
+    "stages": ("stages", "steps turns agents"),
+}
+_NOT_IN_A_NAME = re.compile(r"[\W_]+")
+# Objects in which loggers wrap what they were given.
+_WRAPPERS = ("data", "payload", "extra", "fields", "record", "jsonpayload", "metadata", "meta")
+
+# The user's own names, from the settings.
+FieldNames = Mapping[NativeField, str]
+_Groups = tuple[tuple[str, ...], ...]
+
+
+@lru_cache(maxsize=4096)
+def plain_name(key: str) -> str:
+    """The same for runId, RUN_ID and "Run ID"."""
+    return _NOT_IN_A_NAME.sub("", key).lower()
+
+
+def by_plain_name(record: Record) -> Record:
+    return {plain_name(key): value for key, value in record.items()}
+
+
+@lru_cache(maxsize=256)
+def _plan(keys: tuple[str, ...]) -> dict[NativeField, _Groups]:
+    """Which of these keys could be each field. The records of a file mostly have the same keys."""
+    by_name: dict[str, list[str]] = {}
+    for key in sorted(keys):
+        by_name.setdefault(plain_name(key), []).append(key)
+    return {
+        field: tuple(
+            found
+            for group in groups
+            if (found := tuple(key for name in group.split() for key in by_name.get(plain_name(name), ())))
+        )
+        for field, groups in _NAMES.items()
+    }
+
+
+def candidates(record: Record, mapping: FieldNames) -> set[NativeField]:
+    """The fields that the record seems to have."""
+    found = {field for field, groups in _plan(tuple(_unwrapped(record))).items() if groups}
+    return found | {field for field, path in mapping.items() if _at_path(record, path) is not None}
+
+
+def native_fields(record: Record, mapping: FieldNames) -> Record:
+    """The record under the native names. Only `output` may be None: it was there, and null."""
+    flat = _unwrapped(record)
+    plan = _plan(tuple(flat))
+    taken = {plain_name(path) for path in mapping.values()}
+    fields: Record = {}
+    for field, groups in plan.items():
+        if field in mapping:
+            value = _at_path(record, mapping[field])
+            # Native files may lie beside the home-made ones that the setting is for.
+            if value is not None or not mapping[field]:
+                fields[field] = value
+                continue
+        free = (
+            [[key for key in group if plain_name(key) not in taken] for group in groups] if taken else groups
+        )
+        for group in free:
+            if (value := _agreed(flat, field, [key for key in group if flat[key] is not None])) is not None:
+                fields[field] = value
+                break
+    found = {field: value for field, value in fields.items() if value is not None}
+    if "output" not in found and plan["output"]:
+        found["output"] = None
+    return found | {"gate": record["gate"]} if record.get("gate") else found
+
+
+def _agreed(record: Record, field: NativeField, keys: list[str]) -> Any:
+    if len(keys) < 2 or field in keys:
+        return record[field if field in keys else keys[0]] if keys else None
+    values = [record[key] for key in keys]
+    if field == "evidence":
+        return [item for value in values for item in (value if isinstance(value, list) else [value])]
+    filled = [value for value in values if value != ""] or values
+    if any(value != filled[0] for value in filled):
+        raise BadInput(
+            f"`{keys[0]}` and `{keys[1]}` could both be the `{field}` field. "
+            f'Choose one in snowcheck.toml: [input.fields] {field} = "{keys[0]}".'
+        )
+    return filled[0]
+
+
+def _unwrapped(record: Record) -> Record:
+    if "run_id" in record and "stage" in record and "output" in record:
+        return record
+    inner = [value for key, value in record.items() if isinstance(value, dict) and key.lower() in _WRAPPERS]
+    return {key: value for part in (*inner, record) for key, value in part.items()} if inner else record
+
+
+def _at_path(record: Record, path: str) -> Any:
+    if path in record:
+        return record[path]
+    value: Any = record
+    for step in path.split("."):
+        if isinstance(value, list):
+            value = value[int(step)] if step.isdecimal() and int(step) < len(value) else None
+        else:
+            members = as_record(value)
+            value = next((item for key, item in members.items() if plain_name(key) == plain_name(step)), None)
+    return value if path else None

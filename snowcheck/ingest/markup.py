@@ -1,0 +1,77 @@
+"""Evidence that is HTML or CSV, as text whose tables are pipe tables."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+_BLOCK_TAG = re.compile(
+    r"</(?:html|body|div|p|table|tr|td|ul|ol|li|h[1-6]|article|section)\s*>|<t[rd][ >]", re.I
+)
+_DELIMITERS = ",;\t"
+_SAMPLE_LINES = 20
+_LONGEST_HEADING = 60
+_MOST_TITLE_LINES = 3
+
+
+def as_text(text: str) -> str:
+    """HTML and CSV as text with pipe tables. Anything else comes back as it is."""
+    if text.lstrip()[:1] in ("{", "["):
+        return text
+    if "<" in text and _BLOCK_TAG.search(text):
+        from snowcheck.ingest.html_text import html_as_text
+
+        return html_as_text(text)
+    delimiter = csv_delimiter(text)
+    return csv_as_text(text, delimiter) if delimiter else text
+
+
+def csv_delimiter(text: str) -> str | None:
+    """The delimiter, if the text is plainly a table: short headings, and rows all as wide as they are."""
+    lines = [line for line in text[:8000].split("\n", _SAMPLE_LINES) if line.strip()]
+    if len(text) > 8000 or len(lines) > _SAMPLE_LINES:
+        lines = lines[:-1]
+    for skipped in range(min(_MOST_TITLE_LINES + 1, len(lines) - 1)):
+        for delimiter in _DELIMITERS:
+            if delimiter in lines[skipped] and _is_table(lines[skipped:], delimiter):
+                return delimiter
+    return None
+
+
+def _is_table(lines: list[str], delimiter: str) -> bool:
+    # In prose a comma is followed by a space, and in a figure by three digits.
+    separator = re.compile(rf"{delimiter}(?! |\d{{3}}\b)" if delimiter == "," else rf"{delimiter}(?! )")
+    if not separator.search(lines[0]) or lines[0].lstrip().startswith("|"):
+        return False
+    try:
+        header, *rows = csv.reader(lines, delimiter=delimiter)
+    except csv.Error:
+        return False
+    return (
+        len(header) > 1
+        and bool(rows)
+        and all(len(cell) <= _LONGEST_HEADING for cell in header)
+        and all(len(row) == len(header) for row in rows)
+    )
+
+
+def csv_as_text(text: str, delimiter: str) -> str:
+    """Rows of one cell, such as titles and notes, stay lines of text."""
+    try:
+        rows = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter))
+    except csv.Error:
+        return text
+    return table_text(rows)
+
+
+def table_text(rows: Iterable[Sequence[str]]) -> str:
+    """A pipe table, after any title lines."""
+    kept = [cells for row in rows if any(cells := [" ".join(cell.split()) for cell in row])]
+    start = next((index for index, row in enumerate(kept) if any(row[1:])), len(kept))
+    titles, body = [row[0] for row in kept[:start]], kept[start:]
+    if not body:
+        return "\n".join(titles)
+    body[0] += [""] * (max(map(len, body)) - len(body[0]))
+    lines = ["| " + " | ".join(cell.replace("|", "/") for cell in row) + " |" for row in body]
+    lines.insert(1, "|" + " --- |" * len(body[0]))
+    return "\n".join([*titles, *([""] if titles else []), *lines])

@@ -1,0 +1,172 @@
+"""Gathers the native records of one file into runs. Their lines may be interleaved."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from snowcheck.config.settings import Settings
+from snowcheck.ingest.containers.pieces import objects
+from snowcheck.ingest.fields import native_fields
+from snowcheck.ingest.limits import BadInput
+from snowcheck.ingest.native import RunBuilder, UnknownUpstream, required_name, upstream_names
+from snowcheck.ingest.native_evidence import truth
+from snowcheck.ingest.spool import Groups
+from snowcheck.ingest.times import nanoseconds
+from snowcheck.ingest.values import Record, as_name, decoded
+from snowcheck.model.errors import Problem
+from snowcheck.model.trace import Gap, Location, Run
+
+# What a whole run's own fields give to each of its stages, and only to those that start it.
+_FOR_EVERY_STAGE = ("pipeline", "model", "time")
+_FOR_FIRST_STAGES = ("task", "input", "tags")
+
+LOST = Gap(
+    "evidence",
+    "a record of this run could not be read",
+    "Mend the record that is listed among the problems.",
+)
+
+
+class _Line(NamedTuple):
+    # None for a line that could not be read.
+    fields: Record | None
+    location: Location
+    # The number of the whole-run record that it came from; 0 for a line of its own.
+    whole: int = 0
+
+
+class NativeRuns:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._lines: Groups[_Line] = Groups()
+        self._wholes = 0
+
+    def add(self, record: Record, location: Location) -> None:
+        mapping = self._settings.input.fields
+        fields = native_fields(record, mapping)
+        stages = decoded(fields.pop("stages", None))
+        if not holds_stages(record, stages):
+            self._lines.add(required_name(fields, "run_id"), _Line(fields, location))
+            return
+        run_id = required_name({"run_id": record.get("id")} | fields, "run_id")
+        lines = [native_fields(stage, mapping) for stage in objects(stages, "stages")]
+        if not lines:
+            raise BadInput(f"run {run_id[:80]!r} has no stages. Record them, or remove the line.")
+        self._wholes += 1
+        for index, own in enumerate(lines):
+            starts = index == 0 or own.get("upstream") == []
+            self._lines.add(run_id, _Line(_inherit(own, fields, starts), location, self._wholes))
+
+    def lose(self, run_id: str, location: Location) -> None:
+        """The stages after a lost line may have drawn on evidence that it held."""
+        self._lines.add(run_id, _Line(None, location))
+
+    def runs(self) -> Iterator[Run | Problem]:
+        for run_id, lines in self._lines.drain():
+            for own in _namesakes(lines):
+                yield from self._build(run_id, _in_order(own))
+
+    def close(self) -> None:
+        self._lines.close()
+
+    def _build(self, run_id: str, lines: list[_Line]) -> Iterator[Run | Problem]:
+        builder = RunBuilder(run_id, self._settings)
+        gaps: tuple[Gap, ...] = ()
+        for fields, location, _ in lines:
+            if fields is None:
+                gaps = (LOST,)
+                continue
+            try:
+                try:
+                    builder.add_fields(fields, location, gaps)
+                except UnknownUpstream as error:
+                    yield Problem(location.file, location.line, str(error))
+                    known = [name for name in upstream_names(fields) if builder.knows(name)]
+                    builder.add_fields(fields | {"upstream": known}, location, (LOST,))
+                gaps = ()
+            except BadInput as error:
+                yield Problem(location.file, location.line, str(error))
+                gaps = (LOST,)
+        if (run := builder.run()).stages:
+            yield run
+
+
+def holds_stages(record: Record, stages: object) -> bool:
+    """A stage may list steps of its own; only `stages` says for certain that the record is a run."""
+    if ("stage" in record and record["stage"] is not None) or not isinstance(stages, list):
+        return False
+    return "stages" in record or any(isinstance(stage, dict) for stage in stages)
+
+
+def _inherit(own: Record, run: Record, starts: bool) -> Record:
+    shared = {
+        key: run[key] for key in (*_FOR_EVERY_STAGE, *(_FOR_FIRST_STAGES if starts else ())) if key in run
+    }
+    if starts and "evidence" in run:
+        both = [run["evidence"], own["evidence"]] if own.get("evidence") else run["evidence"]
+        return shared | own | {"evidence": both}
+    return shared | own
+
+
+def _namesakes(lines: list[_Line]) -> list[list[_Line]]:
+    """Runs that share an id: whole-run lines, other pipelines, and a run appended after a finished one."""
+    runs: list[list[_Line]] = []
+    open_runs: dict[tuple[int, str | None], list[_Line]] = {}
+    latest: str | None = None
+    for line in lines:
+        named = None if line.whole else as_name((line.fields or {}).get("pipeline"))
+        if named and (0, None) in open_runs:
+            open_runs[0, named] = open_runs.pop((0, None))
+        latest = named or latest
+        key = (line.whole, None if line.whole else latest)
+        run = open_runs.get(key)
+        if run is None or (not line.whole and _starts_again(run, line)):
+            runs.append(run := [])
+            open_runs[key] = run
+        # A logger that retries writes the same line twice. Without a time, it may be a loop.
+        if not (run and line.fields and "time" in line.fields and line.fields == run[-1].fields):
+            run.append(line)
+    return runs
+
+
+def _starts_again(run: list[_Line], line: _Line) -> bool:
+    opening, last, fields = run[0].fields or {}, run[-1].fields or {}, line.fields or {}
+    return (
+        truth(last.get("final"))
+        and "task" in fields
+        and not fields.get("upstream")
+        and fields.get("stage") == opening.get("stage") != last.get("stage")
+    )
+
+
+def _in_order(lines: list[_Line]) -> list[_Line]:
+    """The file's order, unless it is plainly not the run's."""
+    records = [line.fields for line in lines if line.fields]
+    if len(records) != len(lines) or len(lines) < 2:
+        return lines
+    opens = [bool(fields.keys() & {"task", "evidence"}) for fields in records]
+    if opens[-1] and not opens[0]:
+        # A query's result, newest first.
+        times = [nanoseconds(fields.get("time")) or 0 for fields in records]
+        if all(times) and times == sorted(set(times), reverse=True):
+            return lines[::-1]
+    return _after_upstream(lines, records)
+
+
+def _after_upstream(lines: list[_Line], records: list[Record]) -> list[_Line]:
+    """A stage that names an upstream stage further down waits for it."""
+    names = [as_name(fields.get("stage")) for fields in records]
+    unseen = set(names)
+    waiting: dict[str, list[int]] = {}
+    order: list[int] = []
+    for index in range(len(lines)):
+        ready = [index]
+        while ready:
+            at = ready.pop(0)
+            if awaited := next((name for name in upstream_names(records[at]) if name in unseen), None):
+                waiting.setdefault(awaited, []).append(at)
+            else:
+                order.append(at)
+                unseen.discard(names[at])
+                ready += waiting.pop(names[at] or "", [])
+    order += sorted(index for stuck in waiting.values() for index in stuck)
+    return [lines[index] for index in order]

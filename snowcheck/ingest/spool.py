@@ -1,0 +1,127 @@
+"""Keeps records on disk until their run is whole, so that memory stays flat however large the input is.
+
+The files have no names, so even a killed audit leaves no trace text behind. Only what this process
+pickled is ever unpickled.
+"""
+
+import io
+import pickle
+import sqlite3
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
+
+from snowcheck.ingest.limits import MEBIBYTE
+from snowcheck.model.errors import SnowcheckError
+
+Item = TypeVar("Item")
+
+_HELD_IN_MEMORY = 2 * MEBIBYTE
+
+
+@contextmanager
+def scratch_space() -> Iterator[None]:
+    """Tells a full temporary disk from a fault in the input."""
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        raise SnowcheckError(
+            f"{tempfile.gettempdir()}: cannot keep the traces while they are read: {error}. "
+            "Free some space, or point TMPDIR at a larger disk."
+        ) from error
+
+
+class Groups(Generic[Item]):
+    """Takes items in any order, and gives them back by key: keys sorted, items as they were added."""
+
+    def __init__(self) -> None:
+        self._held: list[tuple[str, bytes]] = []
+        self._size = 0
+        self._database: sqlite3.Connection | None = None
+
+    def add(self, key: str, item: Item) -> None:
+        data = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
+        self._held.append((key, data))
+        self._size += len(data) + 128
+        if self._size > _HELD_IN_MEMORY:
+            self._spill()
+
+    def drain(self) -> Iterator[tuple[str, list[Item]]]:
+        key, items = "", []
+        for row_key, data in self._rows():
+            if row_key != key and items:
+                yield key, items
+                items = []
+            key = row_key
+            items.append(pickle.loads(data))
+        if items:
+            yield key, items
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+
+    def _rows(self) -> Iterator[tuple[str, bytes]]:
+        if self._database is None:
+            yield from sorted(self._held, key=lambda row: row[0])
+            return
+        database = self._spill()
+        with scratch_space():
+            yield from database.execute("SELECT key, item FROM items ORDER BY key, rowid")
+
+    def _spill(self) -> sqlite3.Connection:
+        with scratch_space():
+            if self._database is None:
+                self._database = sqlite3.connect("", check_same_thread=False)
+                self._database.executescript(
+                    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;"
+                    "CREATE TABLE items (key TEXT, item BLOB); CREATE INDEX by_key ON items (key);"
+                )
+            self._database.executemany("INSERT INTO items VALUES (?, ?)", self._held)
+            self._database.commit()
+        self._held, self._size = [], 0
+        return self._database
+
+
+class LongList:
+    """A JSON array that is too large to hold. It can be appended to, and then iterated."""
+
+    def __init__(self) -> None:
+        with scratch_space():
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._count = 0
+        # Items that hold long lists themselves. They are few, and small.
+        self._outlines: dict[int, Any] = {}
+
+    def append(self, item: Any) -> None:
+        if _holds_long_list(item):
+            self._outlines[self._count] = item
+        else:
+            with scratch_space():
+                self._file.seek(0, io.SEEK_END)
+                pickle.dump(item, self._file, pickle.HIGHEST_PROTOCOL)
+        self._count += 1
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Any]:
+        offset = 0
+        for index in range(self._count):
+            if index in self._outlines:
+                yield self._outlines[index]
+                continue
+            with scratch_space():
+                self._file.seek(offset)
+                item = pickle.load(self._file)
+                offset = self._file.tell()
+            yield item
+
+
+def _holds_long_list(item: Any) -> bool:
+    return isinstance(item, LongList) or (
+        isinstance(item, dict) and any(map(_holds_long_list, item.values()))
+    )
