@@ -6,9 +6,10 @@ fingerprints stay as they are: redacting a run does not make it another run.
 
 import re
 from collections.abc import Sequence
-from typing import overload
+from typing import Any, TypeVar, overload
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from snowcheck.model.findings import AuditedStage, Claim, Hallucination, Occurrence, Quote, RunAudit
 from snowcheck.model.trace import Gap
@@ -17,6 +18,23 @@ MASK = "█"
 # Messages and quotes are cut with an ellipsis. What is left of a secret there matches no pattern.
 _ELLIPSIS = "…"
 _SHORTEST_REMNANT = 3
+# The fields of the history's records that hold text from a trace.
+_TRACE_TEXT = frozenset(
+    (
+        "pipeline",
+        "stage",
+        "stages",
+        "from_stage",
+        "to_stage",
+        "model",
+        "primary",
+        "fallback",
+        "label",
+        "message",
+    )
+)
+
+Record = TypeVar("Record", bound=Struct)
 
 
 def mask(text: str, patterns: Sequence[str]) -> str:
@@ -32,6 +50,19 @@ def mask(text: str, patterns: Sequence[str]) -> str:
 
 def redact(run: RunAudit, patterns: Sequence[str]) -> RunAudit:
     return _Redactor(run, patterns).run() if patterns else run
+
+
+def redact_report(report: Record, patterns: Sequence[str]) -> Record:
+    """Masks a report of the store, which may hold runs from before a pattern was set."""
+
+    def masked(name: str, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(masked(name, item) for item in value)
+        if isinstance(value, Struct):
+            return redact_report(value, patterns)
+        return mask(value, patterns) if isinstance(value, str) and name in _TRACE_TEXT else value
+
+    return replace(report, **{name: masked(name, value) for name, value in asdict(report).items()})
 
 
 class _Redactor:

@@ -66,7 +66,8 @@ class Tally:
     def boundaries(self) -> tuple[Boundary, ...]:
         """By pipeline, then in the order in which work flows."""
         ordered = sorted(self._handoffs, key=lambda key: (key[0], self._handoffs[key].place, key))
-        return tuple(_boundary(key, self._handoffs[key]) for key in ordered)
+        handoffs = self._handoffs
+        return tuple(boundary(k, handoffs[k].runs, handoffs[k].errors, handoffs[k].warnings) for k in ordered)
 
     def _add_handoffs(self, run: RunAudit) -> dict[tuple[str, str], _Handoff]:
         places = {stage.id: place for place, stage in enumerate(run.stages)}
@@ -108,18 +109,22 @@ def receiver(run: RunAudit, crossing: Crossing) -> str:
     return next(skipped, crossing.to_stage)
 
 
-def _boundary(key: tuple[str, str, str], handoff: _Handoff) -> Boundary:
+def boundary(
+    key: tuple[str, str, str], runs: int, errors: Counter[tuple[State, str]], warnings: Counter[str]
+) -> Boundary:
+    """From the crossings of errors by state and outcome, and those of warnings by outcome."""
+
     def total(*outcomes: str) -> int:
-        return sum(handoff.errors[state, outcome] for state in STATES for outcome in outcomes)
+        return sum(errors[state, outcome] for state in STATES for outcome in outcomes)
 
     by_state = {}
     for state in STATES:
-        counts = [handoff.errors[state, outcome] for outcome in _ARRIVALS]
+        counts = [errors[state, outcome] for outcome in _ARRIVALS]
         by_state[state] = StateCounts(sum(counts), *counts)
     escapes = rate(total("escaped"), total(*_ARRIVALS))
     return Boundary(
         *key,
-        runs=handoff.runs,
+        runs=runs,
         arrived=escapes.total,
         escaped=escapes.count,
         corrected=total("corrected"),
@@ -129,7 +134,7 @@ def _boundary(key: tuple[str, str, str], handoff: _Handoff) -> Boundary:
         ci_high=escapes.ci_high,
         unobserved=total("unobserved"),
         bypassed=total("bypassed"),
-        warnings_arrived=sum(handoff.warnings[outcome] for outcome in _ARRIVALS),
-        warnings_escaped=handoff.warnings["escaped"],
+        warnings_arrived=sum(warnings[outcome] for outcome in _ARRIVALS),
+        warnings_escaped=warnings["escaped"],
         by_state=by_state,
     )

@@ -15,6 +15,9 @@ from snowcheck.store.record import pack
 Batch = dict[str, Any]
 _Rows = dict[str, list[tuple[Any, ...]]]
 
+# Exporters write the epoch, or the year 1 or 9999, for a time that they do not know.
+_REAL_YEARS = range(1971, 9000)
+
 _TEXT, _COUNT, _FLAG, _TIME = pa.string(), pa.int32(), pa.bool_(), pa.timestamp("us")
 _TEXTS = pa.list_(_TEXT)
 
@@ -125,4 +128,6 @@ def _add_findings(rows: _Rows, run: RunAudit) -> None:
 
 def _utc(time: datetime | None) -> datetime | None:
     """A time without a zone is taken to be UTC already."""
-    return time.astimezone(UTC).replace(tzinfo=None) if time and time.tzinfo else time
+    if time is None or time.year not in _REAL_YEARS:
+        return None
+    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time

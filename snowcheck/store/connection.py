@@ -112,6 +112,11 @@ def copy_database(connection: DuckDBPyConnection, target: Path) -> None:
     connection.execute("DETACH copy")
 
 
+def attach_beside(connection: DuckDBPyConnection, path: Path, name: str) -> None:
+    """Make another database readable under `name`."""
+    connection.execute(f"ATTACH {_quoted(path)} AS {name} (TYPE duckdb, READ_ONLY)")
+
+
 @contextmanager
 def draft_beside(path: Path) -> Iterator[Path]:
     """A name for a database that is to take the place of `path`. What is left of it is removed."""

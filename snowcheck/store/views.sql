@@ -54,8 +54,14 @@ LEFT JOIN found f USING (run_key);
 
 CREATE OR REPLACE VIEW stages AS
 SELECT
-    run_key, r.run_id, r.pipeline, s.position, s.id, s.name, s.model, s.requested_model, s.upstream,
-    s.output, s.role, s.final, s.time, s.gate, s.file, s.line,
+    run_key, r.run_id, r.pipeline, s.position, s.id, s.name, s.model, s.requested_model,
+    -- A provider answers a request for `gpt-4o` as `gpt-4o-2024-08-06`, which is no other model.
+    coalesce(s.requested_model NOT IN (
+        s.model,
+        regexp_replace(s.model, '[-@](\d{4}-\d\d-\d\d|\d{3,8})$', ''),
+        regexp_replace(s.model, '[-@](\d{4}-\d\d-\d\d|\d{3,8})$', '-latest')
+    ), false) AS failover,
+    s.upstream, s.output, s.role, s.final, s.time, s.gate, s.file, s.line,
     s.supported, s.contradicted, s.unsupported, s.unchecked, s.born_here,
     1 - s.born_here / nullif(s.supported + s.contradicted + s.unsupported, 0) AS faithfulness
 FROM _store.stages s JOIN _store.runs r USING (run_key);

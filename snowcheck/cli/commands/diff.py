@@ -1,0 +1,62 @@
+"""`snowcheck diff`."""
+
+import subprocess
+import sys
+from typing import Annotated
+
+import typer
+
+from snowcheck.cli import history
+from snowcheck.cli.options import Config, Database
+from snowcheck.config.settings import load_settings
+
+_EXIT_CODES = {"worse": 1, "mixed": 1, "too_little_data": 2}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(diff)
+
+
+def diff(
+    before: Annotated[str, typer.Argument(metavar="A", help="The earlier tag or commit.")],
+    after: Annotated[str, typer.Argument(metavar="B", help="The later one.")],
+    fail_on_worse: Annotated[
+        bool,
+        typer.Option(
+            "--fail-on-worse", help="Exit with 1 if B is clearly worse, and with 2 on too little data."
+        ),
+    ] = False,
+    format: history.Format = "text",
+    since: history.Since = None,
+    until: history.Until = None,
+    pipeline: history.Pipelines = None,
+    tag: history.Tags = None,
+    commit: history.Commits = None,
+    model: history.Models = None,
+    db: Database = None,
+    config: Config = None,
+) -> None:
+    """Compare the runs of two tags or commits."""
+    from snowcheck.analysis.redact import redact_report
+    from snowcheck.report.history.diff import blocks
+    from snowcheck.report.history.document import write_report
+    from snowcheck.store.changes import read_comparison
+    from snowcheck.store.reader import open_reader
+
+    settings = load_settings(config)
+    scope = history.scope_of(since, until, pipeline, tag, commit, model)
+    with open_reader(history.database(db, settings), history.tell) as reader:
+        found = redact_report(read_comparison(reader, scope, before, after, _git_commit), settings.redact)
+    write_report(format, found, blocks(found), sys.stdout)
+    raise typer.Exit(_EXIT_CODES.get(found.verdict, 0) if fail_on_worse else 0)
+
+
+def _git_commit(name: str) -> str | None:
+    command = ["git", "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"]
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=10, check=True
+        )
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None
+    return done.stdout.strip()

@@ -1,0 +1,1 @@
+"""Reports of the store: escapes, gate plans, service levels, comparisons and query results."""

@@ -1,0 +1,155 @@
+"""What `snowcheck report` says."""
+
+from collections.abc import Iterator, Sequence
+
+from snowcheck.analysis.history import Breakdown, FactLoss, GateRecord, History
+from snowcheck.analysis.rates import ENOUGH_CASES, rate
+from snowcheck.model.summary import Boundary, StateCounts
+from snowcheck.report import wording
+from snowcheck.report.history import cells
+from snowcheck.report.history.document import Block, Heading, Line, Table, Tone
+from snowcheck.report.wording import count
+
+_MOST_MISTAKES = 5
+
+
+def blocks(history: History) -> Iterator[Block]:
+    summary = history.summary
+    yield Heading(f"Escape report: {history.scope.describe()}")
+    yield Line(f"{wording.headline(summary)}.", "bold")
+    first, last = history.first_run.date(), history.last_run.date()
+    yield Line(
+        f"Runs {f'of {last}' if first == last else f'from {first} to {last}'}. {wording.coverage(summary)}"
+    )
+    yield from (Line(caution, "yellow") for caution in cautions(history))
+    yield from _leakiest(history.boundaries)
+    pipelines = list(dict.fromkeys(origin.pipeline for origin in history.origins))
+    for pipeline in pipelines:
+        where = f" in {pipeline}" if len(pipelines) > 1 else ""
+        yield from _handoffs([b for b in history.boundaries if b.pipeline == pipeline], where)
+        yield from _origins(history, pipeline, where)
+        yield from gate_blocks(history.gates, pipeline, where)
+        yield from lost_fact_blocks(history.lost_facts, pipeline, where)
+    yield from _shipped(history, len(pipelines) > 1)
+    if all(other.by != history.trend.by for other in history.breakdowns):
+        yield from _breakdown(history.trend, f"Trend by {history.trend.by}", history.checks)
+    for breakdown in history.breakdowns:
+        yield from _breakdown(breakdown, f"By {breakdown.by}", history.checks)
+
+
+def cautions(history: History) -> Iterator[str]:
+    if unchecked := history.summary.unchecked_runs:
+        yield f"Nothing could be checked in {count(unchecked, 'run')}: no error there means nothing."
+    yield from cells.mixed_checks(history.checks)
+
+
+def _leakiest(boundaries: Sequence[Boundary]) -> Iterator[Line]:
+    # By the foot of the interval, so that neither a lucky few nor the mere number of errors decides.
+    known = [b for b in boundaries if b.escaped and b.arrived >= ENOUGH_CASES]
+    if worst := max(known, key=lambda b: b.ci_low or 0, default=None):
+        where = f" in {worst.pipeline}" if len({b.pipeline for b in boundaries}) > 1 else ""
+        yield Line(
+            f"Leakiest handoff: {worst.from_stage} → {worst.to_stage}{where}, {wording.escape_rate(worst)}."
+        )
+    elif any(b.escaped for b in boundaries):
+        yield Line("Too little data to say which handoff leaks most.")
+
+
+def _handoffs(boundaries: Sequence[Boundary], where: str) -> Iterator[Block]:
+    if not boundaries:
+        return
+    rows: list[tuple[str, ...]] = []
+    tones: list[Tone] = []
+    rates = []
+    for b in boundaries:
+        whole = StateCounts(b.arrived, b.escaped, b.corrected, b.dropped)
+        parts = [(f"· {state}", "", counts) for state, counts in b.by_state.items() if counts.arrived]
+        for name, runs, counts in [(f"{b.from_stage} → {b.to_stage}", f"{b.runs:,}", whole), *parts]:
+            rates.append(rate(counts.escaped, counts.arrived))
+            rows.append(
+                (name, runs, *cells.rate_cells(rates[-1]), f"{counts.corrected:,}", f"{counts.dropped:,}")
+            )
+            tones.append("" if runs else "dim")
+    yield Heading(f"Errors at each handoff{where}, by their state on arrival")
+    yield Table(("Handoff", "Runs", "Escaped", "Rate ", "95% CI", "Corrected", "Dropped"), rows, tones=tones)
+    yield from cells.starred(rates)
+    apart = {
+        f"{count(sum(b.unobserved for b in boundaries), 'crossing')} into an unrecorded output",
+        count(sum(b.bypassed for b in boundaries), "bypassed handoff"),
+        f"{count(sum(b.warnings_arrived for b in boundaries), 'crossing')} by warnings",
+    }
+    if counted := sorted(part for part in apart if not part.startswith("0 ")):
+        yield Line(f"Not in the rates: {'; '.join(counted)}.", "dim")
+
+
+def _origins(history: History, pipeline: str, where: str) -> Iterator[Block]:
+    origins = [origin for origin in history.origins if origin.pipeline == pipeline]
+    rows = [
+        (
+            o.stage,
+            f"{o.errors:,}",
+            f"{o.shipped:,}",
+            f"{o.warnings:,}",
+            *cells.rate_cells(o.faithfulness, True),
+        )
+        for o in origins
+    ]
+    yield Heading(f"Where errors are born{where}")
+    yield Table(("Stage", "Errors", "Shipped", "Warnings", "Faithful claims", "Rate ", "95% CI"), rows)
+    yield from cells.starred(origin.faithfulness for origin in origins)
+
+
+def gate_blocks(records: Sequence[GateRecord], pipeline: str, where: str) -> Iterator[Block]:
+    if gates := [gate for gate in records if gate.pipeline == pipeline]:
+        rows = [(g.stage, *(f"{n:,}" for n in (g.passed, g.retried, g.escalated, g.stopped))) for g in gates]
+        yield Heading(f"What live gates stopped{where}")
+        yield Table(("Gate after", "Passed", "Retried", "Escalated", "Errors stopped"), rows)
+
+
+def lost_fact_blocks(records: Sequence[FactLoss], pipeline: str, where: str) -> Iterator[Block]:
+    if losses := [loss for loss in records if loss.pipeline == pipeline]:
+        rows = [
+            (f.name, f"{f.from_stage} → {f.to_stage}", f"{f.lost:,}", *cells.rate_cells(f.runs))
+            for f in losses
+        ]
+        yield Heading(f"Where must-carry facts were lost{where}")
+        yield Table(("Fact", "Handoff", "Lost", "Runs", "Rate ", "95% CI"), rows, names=2)
+        yield from cells.starred(loss.runs for loss in losses)
+
+
+def _shipped(history: History, name_pipeline: bool) -> Iterator[Block]:
+    shipped = history.shipped
+    if not history.summary.errors:
+        return
+    yield Heading("What shipped")
+    yield Line(f"{cells.in_words(shipped.rate, 'error')}, in {cells.in_words(shipped.runs, 'checked run')}.")
+    if shipped.commonest:
+        states = ", ".join(f"{number:,} {state}" for state, number in shipped.by_state.items() if number)
+        yield Line(f"In the final answer: {states}.")
+        yield from cells.mistakes(shipped.commonest[:_MOST_MISTAKES], name_pipeline)
+        yield Line(f"For a trail: snowcheck explain {shipped.commonest[0].id}", "dim")
+
+
+def _breakdown(breakdown: Breakdown, title: str, checks: Sequence[str]) -> Iterator[Block]:
+    def label(name: str | None, versions: Sequence[str]) -> str:
+        letters = ",".join(f"#{checks.index(version) + 1}" for version in versions)
+        return (name or "(none)") + (f" {letters}" if len(checks) > 1 else "")
+
+    rows = [
+        (
+            label(s.label, s.checks),
+            f"{s.runs:,}",
+            f"{s.errors:,}",
+            *cells.rate_cells(s.runs_shipping),
+            *cells.rate_cells(s.escapes),
+        )
+        for s in breakdown.slices
+    ]
+    yield Heading(title)
+    shares = "Rate ", "95% CI"
+    yield Table((breakdown.by.title(), "Runs", "Errors", "Shipping", *shares, "Escaped", *shares), rows)
+    meaning = "Shipping: checked runs that shipped an error. Escaped: errors at all handoffs."
+    if breakdown.by == "model":
+        meaning = "Errors, Shipping: born in the model's stages. Escaped: errors that it was handed."
+    yield Line(meaning + " #: the version of the checks." * (len(checks) > 1), "dim")
+    yield from cells.starred(each for s in breakdown.slices for each in (s.runs_shipping, s.escapes))

@@ -1,0 +1,127 @@
+"""The SQL behind `snowcheck report`."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from snowcheck.analysis.history import Breakdown, Grouping, History, Scope, Shipped, Slice
+from snowcheck.analysis.rates import rate
+from snowcheck.analysis.tally import NO_REASON
+from snowcheck.model.findings import STATES, VERDICTS, RunAudit
+from snowcheck.model.summary import Summary
+from snowcheck.store import totals
+from snowcheck.store.reader import Reader
+from snowcheck.store.scope import checks, choose, read_time
+
+_LABELS: dict[Grouping, str] = {
+    "model": "model",
+    "tag": "unnest(CASE WHEN len(tags) > 0 THEN tags ELSE [NULL] END)",
+    "day": "strftime(time, '%Y-%m-%d')",
+    "week": "strftime(date_trunc('week', time), '%Y-%m-%d')",
+    "month": "strftime(time, '%Y-%m-01')",
+}
+_LONGEST_BY_DAY, _LONGEST_BY_WEEK = timedelta(days=21), timedelta(weeks=26)
+
+
+def read_history(reader: Reader, scope: Scope, groupings: Sequence[Grouping] = ()) -> History:
+    choose(reader, scope)
+    _count_by_stage(reader)
+    [(first, last)] = reader.rows("SELECT min(time), max(time) FROM chosen")
+    span = last - first
+    period: Grouping = "day" if span <= _LONGEST_BY_DAY else "week" if span <= _LONGEST_BY_WEEK else "month"
+    summary = _summary(reader)
+    return History(
+        scope=scope,
+        first_run=read_time(first),
+        last_run=read_time(last),
+        checks=checks(reader),
+        summary=summary,
+        boundaries=totals.boundaries(reader, "chosen"),
+        origins=totals.origins(reader, "chosen"),
+        shipped=_shipped(reader, summary),
+        trend=_breakdown(reader, period),
+        breakdowns=tuple(_breakdown(reader, grouping) for grouping in dict.fromkeys(groupings)),
+        gates=totals.gates(reader, "chosen"),
+        lost_facts=totals.lost_facts(reader, "chosen"),
+    )
+
+
+def runs_with_findings(reader: Reader) -> Iterator[RunAudit]:
+    """Of the runs that `read_history` chose."""
+    keys = reader.rows(
+        "SELECT run_key FROM chosen WHERE errors + warnings > 0 "
+        "OR run_key IN (SELECT run_key FROM lost_facts)"
+    )
+    return reader.run_audits(key for (key,) in keys)
+
+
+def _summary(reader: Reader) -> Summary:
+    [(runs, unchecked_runs, errors, warnings, shipped, lost, stopped, *claims)] = reader.rows("""
+        SELECT count(*), count(*) FILTER (NOT checked), sum(errors), sum(warnings), sum(shipped),
+            (SELECT count(*) FROM lost_facts SEMI JOIN chosen USING (run_key)),
+            (SELECT count(*) FROM hallucinations SEMI JOIN chosen USING (run_key)
+             WHERE stopped_by_gate AND severity = 'error'),
+            sum(supported), sum(contradicted), sum(unsupported), sum(unchecked)
+        FROM chosen
+    """)
+    reasons = reader.rows(
+        "SELECT coalesce(reason, ?) AS why, count(*) AS claims FROM claims SEMI JOIN chosen USING (run_key) "
+        "WHERE verdict = 'unchecked' GROUP BY why ORDER BY claims DESC, why",
+        [NO_REASON],
+    )
+    verdicts = dict(zip(VERDICTS, claims, strict=True))
+    coverage = rate(sum(claims) - verdicts["unchecked"], sum(claims)).value
+    return Summary(
+        runs, unchecked_runs, errors, warnings, shipped, verdicts, coverage, dict(reasons), lost, stopped
+    )
+
+
+def _shipped(reader: Reader, summary: Summary) -> Shipped:
+    [(shipping,)] = reader.rows("SELECT count(*) FROM chosen WHERE shipped > 0")
+    by_state = dict(
+        reader.rows("""
+            SELECT states[s.id], count(*)
+            FROM hallucinations h SEMI JOIN chosen USING (run_key) JOIN stages s USING (run_key)
+            WHERE s.final AND h.shipped AND severity = 'error' GROUP BY ALL
+        """)
+    )
+    return Shipped(
+        rate=rate(summary.shipped, summary.errors),
+        runs=rate(shipping, summary.runs - summary.unchecked_runs),
+        by_state={state: by_state.get(state, 0) for state in STATES},
+        commonest=totals.mistakes(reader, "chosen", "ships > 0")[1],
+    )
+
+
+def _count_by_stage(reader: Reader) -> None:
+    """For each stage of a chosen run, the errors born in it and those that it received."""
+    reader.rows(f"""
+        CREATE OR REPLACE TEMP TABLE by_stage AS
+        WITH born AS (
+            SELECT run_key, origin AS id, count(*) AS errors, count(*) FILTER (shipped) AS shipped
+            FROM hallucinations WHERE severity = 'error' GROUP BY ALL
+        ), received AS (
+            SELECT run_key, to_stage AS id, count(*) AS arrived,
+                count(*) FILTER (outcome = 'escaped') AS escaped
+            FROM crossings WHERE severity = 'error' AND {totals.ARRIVED} GROUP BY ALL
+        )
+        SELECT run_key, model, chosen.time, tags, checks,
+            s.supported + s.contradicted + s.unsupported > 0 AS checked,
+            coalesce(born.errors, 0) AS errors, coalesce(born.shipped, 0) AS shipped,
+            coalesce(arrived, 0) AS arrived, coalesce(escaped, 0) AS escaped
+        FROM stages s JOIN chosen USING (run_key)
+        LEFT JOIN born USING (run_key, id) LEFT JOIN received USING (run_key, id)
+    """)
+
+
+def _breakdown(reader: Reader, by: Grouping) -> Breakdown:
+    rows = reader.rows(f"""
+        SELECT label, count(DISTINCT run_key), sum(errors), sum(shipped), sum(escaped), sum(arrived),
+            count(DISTINCT run_key) FILTER (shipped > 0), count(DISTINCT run_key) FILTER (checked),
+            list_sort(list(DISTINCT checks))
+        FROM (SELECT {_LABELS[by]} AS label, * FROM by_stage) GROUP BY label ORDER BY label NULLS LAST
+    """)
+    slices = (
+        Slice(label, runs, errors, shipped, rate(escaped, arrived), rate(shipping, checked), tuple(versions))
+        for label, runs, errors, shipped, escaped, arrived, shipping, checked, versions in rows
+    )
+    return Breakdown(by, tuple(slices))
