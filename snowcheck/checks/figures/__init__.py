@@ -1,0 +1,1 @@
+"""Figures: aligned with the evidence under their labels, recomputed, and followed across stages."""

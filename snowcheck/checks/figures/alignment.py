@@ -1,0 +1,177 @@
+"""Which known figure a claim stands for: the one with its value, or a rival under its label."""
+
+from msgspec import Struct
+
+from snowcheck.checks.figures.known import Known
+from snowcheck.checks.figures.pool import Pool
+from snowcheck.checks.figures.values import distance, nearest_factor, same_amounts, units_agree
+from snowcheck.claims.figure import Figure, Label, Period
+
+# Fits run from 0 to 1, and beyond that for the same place in the same words.
+GOOD_FIT = 0.5
+STRONG_FIT = 0.85
+SAME_WORDS = 1.5
+_AROUND = 0.6
+_LAST_MONTH_OF_A_FISCAL_YEAR = 3
+
+
+class Match(Struct, frozen=True):
+    known: Known
+    # The claim's size times this is on the known figure's scale.
+    factor: float
+    fit: float
+    # 1 if the periods agree, -1 if they conflict, 0 if either is unstated.
+    timing: int
+    score: float
+
+
+def fit(claim: Label, known: Label) -> float:
+    if claim.frame == known.frame and claim.frame:
+        return SAME_WORDS
+    if not (claim.name and known.name):
+        return 0.0
+    return (mention(claim, known) + mention(known, claim)) / 2
+
+
+def mention(claim: Label, known: Label) -> float:
+    """How much of the known figure's name is in the claim's words."""
+    name = known.name
+    if not name:
+        return 0.0
+    return ((1 - _AROUND) * len(name & claim.name) + _AROUND * len(name & claim.around)) / len(name)
+
+
+def timing(claim: Period, known: Period) -> int:
+    if claim.quarters and known.quarters and claim.quarters.isdisjoint(known.quarters):
+        return -1
+    if claim.months and known.months and claim.months.isdisjoint(known.months):
+        return -1
+    if not (claim.years and known.years):
+        return 0
+    if not claim.years.isdisjoint(known.years):
+        return 1
+    # A fiscal year that ends in January often goes by the year before.
+    early = known.months and not claim.months and max(known.months) <= _LAST_MONTH_OF_A_FISCAL_YEAR
+    return 0 if early and max(known.years) - 1 in claim.years else -1
+
+
+def matches(pool: Pool, claim: Figure) -> list[Match]:
+    """The known figures with the claim's value, best first."""
+    found = [_match(pool, claim, known, factor) for known, factor in same_amounts(pool, claim)]
+    if len(found) < 2:
+        return found
+    if errors := [pool.order[match.known] for match in found if match.known.roots]:
+        # A prompt written after an error may be quoting it.
+        found = [
+            m for m in found if m.known.kind not in ("prompt", "echo") or pool.order[m.known] < min(errors)
+        ]
+    return sorted(found, key=lambda match: -match.score)
+
+
+def _match(pool: Pool, claim: Figure, known: Known, factor: float) -> Match:
+    label, other = claim.label, known.figure
+    if claim.role == "operand":
+        closeness, when = mention(label, other.label) / 2, 0
+    else:
+        closeness, when = fit(label, other.label), timing(label.period, other.label.period)
+    score = (
+        closeness
+        + (0.2 if when > 0 else when)
+        + 0.3 * (claim.amount.units == other.amount.units)
+        + 0.1 * (claim.amount.unit == other.amount.unit)
+        + 0.1 * (label.change == other.label.change)
+        + 0.15 * (known.kind == "claim" and known.verdict != "unchecked")
+        + 1e-7 * pool.order[known]
+    )
+    return Match(known, factor, closeness, when, score)
+
+
+def rival(pool: Pool, claim: Figure) -> Match | None:
+    """The known figure that best answers to the claim's label, whatever its value."""
+    label = claim.label
+    found = []
+    for known in pool.framed(label.frame) or pool.named(label.name):
+        other = known.figure.label
+        closeness = fit(label, other)
+        if closeness < GOOD_FIT or not _can_contradict(claim, known, closeness):
+            continue
+        when = timing(label.period, other.period)
+        if when >= 0:
+            factor = nearest_factor(claim, known)
+            gap = distance(claim.amount.size * factor, known.value)
+            score = closeness + 0.3 * when + 0.1 * (known.kind != "claim") - 0.3 * gap
+            found.append(Match(known, factor, closeness, when, score))
+    return max(found, key=lambda match: match.score, default=None)
+
+
+def _can_contradict(claim: Figure, known: Known, closeness: float) -> bool:
+    if closeness == SAME_WORDS and known.kind != "claim":
+        return True
+    if (
+        known.kind == "echo"
+        or known.figure.role == "operand"
+        or known.verdict in ("unchecked", "unsupported")
+    ):
+        return False
+    stated, other = claim.amount, known.figure.amount
+    if known.figure.label.change != claim.label.change or (other.bound in ("above", "below")):
+        return False
+    if stated.is_percentage != other.is_percentage:
+        return False
+    return (
+        units_agree(claim, known)
+        or (stated.is_money and other.is_money)
+        or _both_measured(stated.unit, other.unit)
+    )
+
+
+def _both_measured(first: str, second: str) -> bool:
+    return first.islower() and second.islower() and first[-4:] == second[-4:]
+
+
+def displacing(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
+    """The figure that the claim should have given, when its value belongs under another label."""
+    best, label = found[0], claim.label
+    if claim.role == "operand" or best.known.roots or (best.fit == SAME_WORDS and best.timing >= 0):
+        return None
+    if framed := pool.framed(label.frame):
+        return None if any(match.known in framed for match in found) else rival(pool, claim)
+    if best.timing < 0:
+        return _other_period(pool, claim, found)
+    if best.fit >= STRONG_FIT or not label.name:
+        return None
+    other = rival(pool, claim)
+    if other and other.known.kind != "claim" and all(_stands_apart(label, other, match) for match in found):
+        return other
+    return None
+
+
+def _other_period(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
+    """In the row that holds the claim's value, the figure for the period that the claim names."""
+    for match in found:
+        source = match.known.anchor or match.known
+        if source.kind == "claim" or (match.fit < GOOD_FIT and claim.amount.digits < 3):
+            continue
+        row = [*pool.row(source), *pool.named(source.figure.label.name, claims=False)]
+        for known in row:
+            alike = known.figure.label.name == source.figure.label.name and units_agree(claim, known)
+            if alike and timing(claim.label.period, known.figure.label.period) > 0:
+                if known.value == source.value:
+                    return None
+                return Match(known, match.factor, max(match.fit, GOOD_FIT), 1, match.score)
+    return None
+
+
+def _stands_apart(label: Label, other: Match, match: Match) -> bool:
+    """Whether the claim has the words that mark the rival out, and none that mark out its match."""
+    if match.timing < 0:
+        return True
+    wanted, held = other.known.figure.label, match.known.figure.label
+    marks, against = wanted.name - held.around, held.name - wanted.around
+    return (
+        other.known.value != match.known.value
+        and other.fit >= max(STRONG_FIT - 0.1, match.fit + 0.25)
+        and bool(marks and against)
+        and marks <= label.around
+        and against.isdisjoint(label.around)
+    )

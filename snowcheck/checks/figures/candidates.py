@@ -1,0 +1,222 @@
+"""The arithmetic that a claim's words could stand for, each with a cost for how far-fetched it is."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import combinations, permutations, product
+
+from snowcheck.checks.figures.alignment import timing
+from snowcheck.checks.figures.known import Known
+from snowcheck.claims.expressions import Program, compile_shape
+from snowcheck.claims.figure import Figure
+from snowcheck.claims.vocabulary import Vocabulary
+
+# A constant stands among the operands as a plain number.
+Term = Known | float
+Candidate = tuple[float, Program, tuple[Term, ...]]
+# An operand, with the cost of choosing it: 0 if the claim names it in full.
+Costed = tuple[float, Known]
+Lookup = Callable[[frozenset[str]], Sequence[Costed]]
+
+DIFFERENCE, SUM, QUOTIENT, PRODUCT = "nn-", "nn+", "nn/", "nn*"
+CHANGE = "nn-n/"
+_MOST_PAIRED = 12
+_MOST_IN_THREES = 9
+_MOST_SERIES = 8
+
+
+def series(claim: Figure, operands: Sequence[Costed]) -> list[tuple[float, Known, Known]]:
+    """Pairs that are one thing at two times, as (cost, newer, older)."""
+    by_name: dict[object, list[Costed]] = {}
+    for cost, known in operands:
+        label = known.figure.label
+        by_name.setdefault((label.name, known.figure.amount.is_percentage), []).append((cost, known))
+    period, found = claim.label.period, []
+    for group in by_name.values():
+        for (first_cost, first), (second_cost, second) in combinations(group[:_MOST_SERIES], 2):
+            new, old = newer_first(first, second)
+            new_period, old_period = new.figure.label.period, old.figure.label.period
+            apart = new_period.order[0] - old_period.order[0]
+            cost = first_cost + second_cost + 0.6 * (timing(period, new_period) < 0)
+            cost += 0.4 * (timing(period, old_period) < 0 if len(period.years) > 1 else apart > 1)
+            cost += 0.3 * (new_period == old_period and bool(new_period)) + 0.2 * (not _together(new, old))
+            found.append((cost, new, old))
+    return sorted(found, key=lambda pair: pair[0])
+
+
+def newer_first(first: Known, second: Known) -> tuple[Known, Known]:
+    one, other = first.figure.label, second.figure.label
+    if one.period and other.period and one.period.order != other.period.order:
+        return (first, second) if one.period.order > other.period.order else (second, first)
+    return (second, first) if "earlier" in one.cues else (first, second)
+
+
+def is_ordered(new: Known, old: Known) -> bool:
+    """Whether the text says which came first."""
+    one, other = new.figure.label, old.figure.label
+    if one.period.years and other.period.years:
+        return one.period.order > other.period.order
+    return "earlier" in other.cues and "earlier" not in one.cues and _together(new, old)
+
+
+def _together(first: Known, second: Known) -> bool:
+    return first.origin == second.origin and first.figure.row == second.figure.row
+
+
+def over_time(claim: Figure, pairs: Sequence[tuple[float, Known, Known]]) -> Iterator[Candidate]:
+    amount, cues = claim.amount, claim.label.cues
+    moved = 0.0 if claim.label.change or "difference" in cues else 0.6
+    for cost, new, old in pairs:
+        rates = new.figure.amount.is_percentage
+        if amount.is_percentage == rates:
+            yield cost + moved, DIFFERENCE, (new, old)
+            yield cost + (0.1 if "sum" in cues and moved else 0.9), SUM, (new, old)
+            yield cost + (0 if "mean" in cues else 1), "nn+n/", (new, old, 2.0)
+        if amount.unit == "percent":
+            yield cost + moved + 0.2 * rates + 0.2 * ("compound" in cues), CHANGE, (new, old, old)
+            yield cost + moved + 0.7, CHANGE, (old, new, new)
+            years = new.figure.label.period.order[0] - old.figure.label.period.order[0]
+            if 1 < years < 100:
+                yield (
+                    cost + (0 if "compound" in cues else 0.8),
+                    "nn/nn/^n-",
+                    (new, old, 1.0, float(years), 1.0),
+                )
+        if amount.unit in ("times", "percent", "") and not amount.scale:
+            yield cost + (0.1 if amount.unit == "times" else 0.9), QUOTIENT, (new, old)
+
+
+def across(claim: Figure, operands: Sequence[Costed]) -> Iterator[Candidate]:
+    """Operations on two different things."""
+    amount, cues = claim.amount, claim.label.cues
+    moved = 0.6 if claim.label.change else 0.0
+    for (first_cost, first), (second_cost, second) in combinations(
+        in_period(claim, operands)[:_MOST_PAIRED], 2
+    ):
+        one, other = first.figure.amount, second.figure.amount
+        clash = timing(first.figure.label.period, second.figure.label.period) < 0
+        cost = first_cost + second_cost + 0.5 * clash
+        small, large = (first, second) if first.value < second.value else (second, first)
+        if one.is_percentage != other.is_percentage:
+            yield from _with_a_rate(claim, cost, *((first, second) if one.is_percentage else (second, first)))
+            continue
+        if amount.is_percentage == one.is_percentage and _addable(claim, first) and _addable(claim, second):
+            yield cost + moved + (0.1 if "sum" in cues else 0.5), SUM, (first, second)
+            yield cost + (0.1 if "difference" in cues else 0.5), DIFFERENCE, (large, small)
+            if "mean" in cues:
+                yield cost + 0.1, "nn+n/", (first, second, 2.0)
+        if amount.unit == "percent":
+            yield cost + moved + (0.1 if "share" in cues else 0.3), QUOTIENT, (small, large)
+            yield cost + moved + 0.8, QUOTIENT, (large, small)
+            yield cost + 1 - moved, CHANGE, (small, large, large)
+            yield cost + 1 - moved, CHANGE, (large, small, small)
+            yield cost + 1, "nnn+/", (small, small, large)
+        elif not amount.is_percentage:
+            ratio = cost + moved + (0.2 if "share" in cues or amount.unit == "times" else 0.6)
+            yield ratio, QUOTIENT, (large, small)
+            yield ratio, QUOTIENT, (small, large)
+            if not (one.is_money and other.is_money):
+                yield cost + moved + 0.6, PRODUCT, (first, second)
+
+
+def _with_a_rate(claim: Figure, cost: float, rate: Known, base: Known) -> Iterator[Candidate]:
+    if claim.amount.is_percentage or not _addable(claim, base):
+        return
+    yield cost + 0.3, "nn*n/", (base, rate, 100.0)
+    yield cost + 0.7, "nnnn/+*", (base, 1.0, rate, 100.0)
+    yield cost + 0.7, "nnnn/-*", (base, 1.0, rate, 100.0)
+    yield cost + 0.9, "nn/n*", (base, rate, 100.0)
+    yield cost + 0.9, "nnnn/+/", (base, 1.0, rate, 100.0)
+
+
+def _addable(claim: Figure, known: Known) -> bool:
+    stated, other = claim.amount, known.figure.amount
+    return stated.unit == other.unit or not (stated.unit and other.unit) or stated.is_percentage
+
+
+def in_period(claim: Figure, operands: Sequence[Costed]) -> list[Costed]:
+    period = claim.label.period
+    costed = [(cost + 0.5 * (timing(period, k.figure.label.period) < 0), k) for cost, k in operands]
+    return sorted(costed, key=lambda operand: operand[0])
+
+
+def totals(claim: Figure, operands: Sequence[Costed]) -> Iterator[Candidate]:
+    """Sums and means of a whole row, list or series."""
+    cues = claim.label.cues
+    groups: dict[object, list[Costed]] = {}
+    for cost, known in operands:
+        figure = known.figure
+        if figure.amount.is_percentage == claim.amount.is_percentage:
+            groups.setdefault(figure.label.name, []).append((cost, known))
+            groups.setdefault((known.origin, figure.label.period, figure.amount.unit), []).append(
+                (cost, known)
+            )
+    for group in groups.values():
+        for members in (group, group[:3], group[:4]) if len(group) > 2 else ():
+            cost = 2 * sum(cost for cost, _ in members) / len(members)
+            terms = tuple(known for _, known in members)
+            added = "n" + "n+" * (len(terms) - 1)
+            yield cost + (0.2 if "sum" in cues else 0.8), added, terms
+            yield cost + (0.1 if "mean" in cues else 1.2), added + "n/", (*terms, float(len(terms)))
+
+
+def longer(
+    claim: Figure, operands: Sequence[Costed], pairs: Sequence[tuple[float, Known, Known]]
+) -> Iterator[Candidate]:
+    """Three and four operands. These are many, so only a precise figure can be told from chance."""
+    amount = claim.amount
+    quotient = amount.is_percentage or not (amount.is_money or amount.scale)
+    plain = [(cost, k) for cost, k in in_period(claim, operands) if not k.figure.amount.is_percentage]
+    for chosen in permutations(plain[:_MOST_IN_THREES], 3):
+        (first_cost, first), (second_cost, second), (third_cost, third) = chosen
+        if first.value < second.value:
+            continue
+        cost, terms = first_cost + second_cost + third_cost + 1, (first, second, third)
+        if quotient:
+            yield cost, "nn+n/", terms
+            yield cost, "nn-n/", terms
+        if not amount.is_percentage:
+            yield cost, "nn+n-", terms
+            if second.value >= third.value:
+                yield cost - 0.3, "nn+n+", terms
+    for (first_cost, new, old), (second_cost, other_new, other_old) in permutations(pairs[:_MOST_SERIES], 2):
+        cost = (first_cost + second_cost) / 2 + 1
+        if quotient:
+            yield cost, "nn/nn/-", (new, other_new, old, other_old)
+            yield cost, "nnn+n//", (new, other_new, other_old, 2.0)
+            yield cost, "nn-nn-/", (new, old, other_new, other_old)
+            yield cost, "nn+nn+/n-", (new, other_new, old, other_old, 1.0)
+            yield cost, "nn-n/nn-n/-", (new, old, old, other_new, other_old, other_old)
+        if not amount.is_percentage:
+            yield cost, "nn+n-n-", (new, other_new, old, other_old)
+            yield cost, "nn-nn--", (new, other_new, old, other_old)
+
+
+@cache
+def _definitions(
+    vocabulary: Vocabulary,
+) -> list[tuple[frozenset[str], Program, list[frozenset[str] | float]]]:
+    def terms(name: str) -> frozenset[str]:
+        return frozenset(vocabulary.lexicon.read(name).terms)
+
+    found = []
+    for name, formulas in vocabulary.ratios.items():
+        for formula in formulas:
+            operand = re.compile(r"\{([^}]+)\}|(\d+)")
+            parts = [terms(words) if words else float(number) for words, number in operand.findall(formula)]
+            if program := compile_shape(operand.sub("n", formula)):
+                found.append((terms(name), program, parts))
+    return found
+
+
+def defined(claim: Figure, vocabulary: Vocabulary, lookup: Lookup) -> Iterator[Candidate]:
+    """The standard ratios that the claim names, with their operands found by name."""
+    for name, program, parts in _definitions(vocabulary):
+        if name <= claim.label.around and not name.isdisjoint(claim.label.name):
+            distinct = list(dict.fromkeys(part for part in parts if isinstance(part, frozenset)))
+            for chosen in product(*(lookup(part) for part in distinct)):
+                known = dict(zip(distinct, (operand for _, operand in chosen), strict=True))
+                periods = [operand.figure.label.period for operand in known.values()]
+                cost = sum(cost for cost, _ in chosen) + 0.6 * claim.label.change
+                cost += 0.8 * any(timing(one, other) < 0 for one, other in combinations(periods, 2))
+                yield cost, program, tuple(part if isinstance(part, float) else known[part] for part in parts)

@@ -1,0 +1,200 @@
+"""Decides one figure: a copy, a result, a contradiction, or none of these."""
+
+from collections.abc import Sequence
+
+from snowcheck.checks.figures.alignment import (
+    GOOD_FIT,
+    SAME_WORDS,
+    STRONG_FIT,
+    Match,
+    displacing,
+    matches,
+    rival,
+)
+from snowcheck.checks.figures.calculators import calculated
+from snowcheck.checks.figures.evidence import Calculation
+from snowcheck.checks.figures.known import Known
+from snowcheck.checks.figures.outcomes import TOO_COMMON, TOO_SMALL, Outcomes
+from snowcheck.checks.figures.pool import Pool
+from snowcheck.checks.figures.unstated import Derivation, derive
+from snowcheck.checks.figures.values import distance, slip, tolerance, within_bound
+from snowcheck.checks.figures.written import Worked, Working
+from snowcheck.claims.figure import Figure
+from snowcheck.claims.vocabulary import Vocabulary
+from snowcheck.model.judgement import Grounding
+
+# With this many digits, a value is unlikely to be in the evidence by chance.
+_TELLING_DIGITS = 3
+_NEAREST_STEP = 0.3
+
+
+class Explainer:
+    """For the claims of one stage."""
+
+    def __init__(
+        self,
+        pool: Pool,
+        outcomes: Outcomes,
+        calls: Sequence[Calculation],
+        grounding: Grounding,
+        vocabulary: Vocabulary,
+    ) -> None:
+        self._pool, self._outcomes, self._calls = pool, outcomes, calls
+        self._grounding, self._vocabulary = grounding, vocabulary
+
+    def plainly(self, claim: Figure, unfinished: Working | None) -> Known | None:
+        """What the claim is, if its value alone settles that. `unfinished` is a formula just before it."""
+        if unfinished and (step := self._step_of(claim, [unfinished])):
+            return step
+        found = matches(self._pool, claim)
+        if not found:
+            return None
+        best = found[0]
+        if other := displacing(self._pool, claim, found):
+            return self._outcomes.contradicted(claim, other) if self._is_telling(claim, best) else None
+        if not self._is_telling(claim, best):
+            return None
+        if _is_reversed(claim, best) and all(
+            _is_reversed(claim, match) for match in found if match.fit >= GOOD_FIT
+        ):
+            return self._outcomes.reversed(claim, best.known, best.fit)
+        return self._outcomes.restated(claim, best)
+
+    @staticmethod
+    def _is_telling(claim: Figure, best: Match) -> bool:
+        amount, other = claim.amount, best.known.figure.amount
+        copied = amount.units == other.units and amount.unit == other.unit
+        if amount.digits >= _TELLING_DIGITS or best.fit >= GOOD_FIT:
+            return True
+        if claim.role == "operand":
+            return amount.units == other.units or best.known.kind == "claim"
+        return copied and best.fit > 0 and not amount.minor
+
+    def result(self, claim: Figure, working: Working) -> Known | None:
+        """A figure after an equals sign. None if the formula has no value, as in a division by zero."""
+        worked = working.closest(claim)
+        if worked is None:
+            return None
+        outcomes, amount = self._outcomes, claim.amount
+        follows = abs(worked.exact - amount.size) <= tolerance(amount)
+        if follows and not any(known.roots for known in worked.operands):
+            return self._computed(claim, worked)
+        found = [match for match in matches(self._pool, claim) if match.timing >= 0]
+        if (
+            found
+            and not found[0].known.roots
+            and found[0].known.anchor
+            or found
+            and found[0].known.kind == "source"
+        ):
+            held = next((m for m in found if m.known.kind == "source" and m.fit >= GOOD_FIT), None)
+            if held or (not follows and found[0].fit >= GOOD_FIT):
+                return outcomes.restated(claim, held or found[0])
+        if follows:
+            return self._computed(claim, worked)
+        if found and found[0].known.roots and self._is_telling(claim, found[0]):
+            return outcomes.restated(claim, found[0])
+        corrected = working.closest(claim, as_corrected=True)
+        if (
+            corrected
+            and corrected.truth is not None
+            and abs(abs(corrected.truth) - amount.size) <= tolerance(amount)
+        ):
+            return outcomes.computed(claim, (), abs(corrected.truth), None)
+        return self._miscalculated(claim, worked, 1.0)
+
+    def fully(self, claim: Figure, beside: Sequence[Known], workings: Sequence[Working]) -> Known:
+        """What the claim is, once nothing simpler has explained it."""
+        outcomes, amount = self._outcomes, claim.amount
+        other = None if claim.role == "operand" else rival(self._pool, claim)
+        if other and within_bound(amount, other.known.value / other.factor):
+            return outcomes.restated(claim, other)
+        if other and other.fit == SAME_WORDS and other.known.kind != "claim":
+            return outcomes.contradicted(claim, other)
+        if known := self._step_of(claim, workings) or calculated(self._pool, claim, self._calls, outcomes):
+            return known
+        guessed = not claim.label.cues.isdisjoint(("assumption", "norm"))
+        derivation = (
+            None
+            if guessed and amount.digits < _TELLING_DIGITS
+            else derive(self._pool, claim, beside, self._vocabulary)
+        )
+        if derivation and (known := self._derived(claim, derivation, other)):
+            return known
+        if claim.role == "operand" and (known := self._wrong_step(claim, workings)):
+            return known
+        return self._unexplained(claim, other, None if guessed else derivation)
+
+    def _derived(self, claim: Figure, derivation: Derivation, other: Match | None) -> Known | None:
+        contested = other is not None and other.fit >= STRONG_FIT and derivation.cost > 1
+        if derivation.standing == "wrong" or (contested and claim.amount.digits < 4):
+            return None
+        if claim.amount.minor and derivation.cost > 0.6:
+            return None
+        if derivation.standing == "follows":
+            return self._computed(claim, derivation.worked)
+        if derivation.standing == "reversed":
+            return self._outcomes.reversed(claim, derivation.worked.operands[0], 1 - derivation.cost)
+        if claim.amount.minor or (other and other.fit >= STRONG_FIT) or derivation.cost > 1.5:
+            return None
+        return self._miscalculated(claim, derivation.worked, max(0, 1 - derivation.cost))
+
+    def _unexplained(self, claim: Figure, other: Match | None, derivation: Derivation | None) -> Known:
+        outcomes, amount = self._outcomes, claim.amount
+        found = matches(self._pool, claim)
+        certain = self._grounding == "sources" and not (amount.minor or found)
+        if (
+            other
+            and other.fit >= (GOOD_FIT if certain else STRONG_FIT - 0.1)
+            and claim.label.cues.isdisjoint(("assumption", "norm", "condition"))
+        ):
+            if not found or displacing(self._pool, claim, found):
+                return outcomes.contradicted(claim, other)
+        if derivation and derivation.standing == "wrong" and not amount.minor and self._grounding != "none":
+            if certain or derivation.cost <= 0.2:
+                return self._miscalculated(claim, derivation.worked, 1 - derivation.cost)
+        if found and (found[0].fit > 0 or found[0].known.kind == "claim") and not amount.minor:
+            return outcomes.restated(claim, found[0])
+        if found or amount.minor:
+            return outcomes.unchecked(claim, TOO_COMMON if found else TOO_SMALL)
+        return outcomes.absent(claim)
+
+    def _step_of(self, claim: Figure, workings: Sequence[Working]) -> Known | None:
+        """The claim as the value of a recent formula, or of a step in one."""
+        amount = claim.amount
+        if amount.minor and claim.role != "operand":
+            return None
+        margin = tolerance(amount)
+        for working in reversed(workings):
+            worked = working.closest(claim, whole=False)
+            if worked and abs(worked.exact - amount.size) <= margin:
+                return self._computed(claim, worked)
+            worked = worked and working.closest(claim, whole=False, as_corrected=True)
+            if worked and worked.truth is not None and abs(abs(worked.truth) - amount.size) <= margin:
+                return self._outcomes.computed(claim, (), abs(worked.truth), None)
+        return None
+
+    def _wrong_step(self, claim: Figure, workings: Sequence[Working]) -> Known | None:
+        """An operand that was meant to be a step of the formula before it."""
+        size = claim.amount.size
+        for working in reversed(workings):
+            worked = working.closest(claim, whole=False)
+            margin = _NEAREST_STEP * size if working is workings[-1] else slip(claim.amount)
+            if worked and abs(worked.exact - size) <= margin:
+                return self._miscalculated(claim, worked, 1 - distance(size, worked.exact))
+        return None
+
+    def _computed(self, claim: Figure, worked: Worked) -> Known:
+        return self._outcomes.computed(claim, worked.operands, worked.exact, worked.truth)
+
+    def _miscalculated(self, claim: Figure, worked: Worked, fit: float) -> Known:
+        return self._outcomes.miscalculated(
+            claim, worked.operands, worked.exact, worked.truth, worked.working, fit
+        )
+
+
+def _is_reversed(claim: Figure, match: Match) -> bool:
+    stated, other = claim.label, match.known.figure.label
+    signs = claim.amount.number > 0 and match.known.sign > 0 and match.known.figure.form != "row"
+    comparable = signs and stated.change and other.change and match.fit >= GOOD_FIT and not match.known.roots
+    return comparable and match.known.kind != "claim" and stated.direction * other.direction < 0

@@ -1,0 +1,177 @@
+"""The ways in which a figure can turn out, each as a known figure with its fault if it has one."""
+
+import math
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from snowcheck.checks.confidence import confidence
+from snowcheck.checks.figures.alignment import GOOD_FIT, Match
+from snowcheck.checks.figures.display import as_in_evidence, tidy, true_text
+from snowcheck.checks.figures.known import Known, as_written, roots_of
+from snowcheck.checks.figures.values import distance, slip, step, tolerance
+from snowcheck.claims.figure import Figure
+from snowcheck.claims.labels import STANCES
+from snowcheck.config.packs import Pack
+from snowcheck.model.findings import Quote, Verdict
+from snowcheck.model.judgement import Fault, Grounding
+from snowcheck.model.text import one_line
+
+ECHOED = "only a tool's echo of its own arguments holds it"
+TOO_SMALL = "a small count, which the evidence neither gives nor contradicts"
+TOO_COMMON = "the evidence has this value, but under no label that fits"
+_LONGEST_QUOTE = 300
+
+
+class Outcomes:
+    """For the claims of one stage."""
+
+    def __init__(self, stage: str, grounding: Grounding, reason: str | None, packs: tuple[Pack, ...]) -> None:
+        self._stage, self._grounding, self._reason, self._packs = stage, grounding, reason, packs
+
+    def unchecked(self, claim: Figure, reason: str | None) -> Known:
+        return Known(claim, *as_written(claim), origin=self._stage, verdict="unchecked", reason=reason)
+
+    def restated(self, claim: Figure, match: Match) -> Known:
+        """The claim copies, rescales or rounds a known figure, and so shares its standing."""
+        known, amount = match.known, claim.amount
+        if known.kind == "echo":
+            return self.unchecked(claim, ECHOED)
+        factor = match.factor if match.factor > 100 else 1
+        shift = factor / match.factor
+        truth = None if known.truth is None else known.truth * shift
+        copy = Known(
+            claim,
+            amount.size * factor,
+            amount.scale is not None or (known.scaled and shift == 1),
+            origin=self._stage,
+            verdict=known.verdict,
+            reason=known.reason,
+            roots=known.roots,
+            truth=truth,
+            exact=(known.exact or known.value) * shift,
+            computed_in=known.computed_in,
+            anchor=known if known.kind != "claim" else known.anchor,
+            assumed=known.assumed,
+        )
+        rounded = amount.units != known.figure.amount.units
+        if truth is not None and rounded and abs(truth - copy.value) <= tolerance(amount) * factor:
+            return replace(copy, verdict="supported", roots=(), truth=None)
+        if known.assumed and known.origin != self._stage and _is_stated_as_fact(claim, match):
+            message = f"{tidy(amount.text)} was only an assumption at {known.origin}, and is stated as fact."
+            quote = Quote(known.origin, one_line(known.figure.quote, _LONGEST_QUOTE))
+            return self._faulty(replace(copy, assumed=False), "assumption-as-fact", message, match.fit, quote)
+        return copy
+
+    def computed(self, claim: Figure, operands: Sequence[Known], exact: float, truth: float | None) -> Known:
+        """The claim follows from its operands. Both values are on the scale of its own text."""
+        roots = roots_of(tuple(operands))
+        unchecked = next((known for known in operands if known.verdict == "unchecked"), None)
+        verdicts = [known.verdict for known in operands if known.roots]
+        verdict: Verdict = min(verdicts, default="unchecked" if unchecked else "supported")
+        return Known(
+            claim,
+            claim.amount.size,
+            claim.amount.scale is not None or claim.amount.is_percentage,
+            origin=self._stage,
+            verdict=verdict,
+            reason=unchecked.reason if unchecked and not roots else None,
+            roots=roots,
+            truth=truth if roots else None,
+            exact=exact,
+            computed_in=self._stage,
+        )
+
+    def miscalculated(
+        self,
+        claim: Figure,
+        operands: Sequence[Known],
+        exact: float,
+        truth: float | None,
+        working: str,
+        fit: float,
+    ) -> Known:
+        amount = claim.amount
+        base = self.computed(claim, operands, amount.size, truth)
+        right = true_text(replace(base, truth=exact))
+        rule = "rounding-slip" if abs(exact - amount.size) <= slip(amount) else "wrong-arithmetic"
+        known = replace(base, verdict="contradicted", truth=truth if base.roots else exact)
+        source = next((k.anchor or k for k in operands if k.anchor or k.kind != "claim"), None)
+        message = f"{tidy(amount.text)} does not follow: {working} gives {right}."
+        return self._faulty(known, rule, message, fit, _quote(source) if source else None)
+
+    def contradicted(self, claim: Figure, other: Match) -> Known:
+        known, amount = other.known, claim.amount
+        truth = known.true_value
+        source = known if known.kind != "claim" else known.anchor
+        wrong = Known(
+            claim,
+            amount.size * max(other.factor, 1) if other.factor != 100 else amount.size,
+            amount.scale is not None or (known.scaled and other.factor >= 1),
+            origin=self._stage,
+            verdict="contradicted",
+            anchor=source,
+        )
+        if truth is not None:
+            wrong = replace(
+                wrong, truth=truth * wrong.value / (amount.size * other.factor) if amount.size else truth
+            )
+        coarser = step(amount) * other.factor > 5 * step(known.figure.amount) * (
+            known.value / (known.figure.amount.size or 1)
+        )
+        slipped = coarser and abs(known.value / other.factor - amount.size) < step(amount)
+        where = "the evidence" if source else f"the value worked out at {known.origin}"
+        message = f"{tidy(amount.text)} contradicts {where}, which gives {as_in_evidence(source or known)}."
+        rule = "rounding-slip" if slipped else "contradicted-figure"
+        return self._faulty(wrong, rule, message, other.fit, _quote(source or known))
+
+    def reversed(self, claim: Figure, basis: Known, fit: float) -> Known:
+        """The size of a change is right, and its direction is not."""
+        size = claim.amount.size
+        wrong = Known(claim, *as_written(claim), origin=self._stage, verdict="contradicted", truth=-size)
+        said, was = ("rise", "fall") if claim.label.direction > 0 else ("fall", "rise")
+        message = f"{tidy(claim.amount.text)} is given as a {said}, but the evidence shows a {was}."
+        return self._faulty(wrong, "contradicted-figure", message, fit, _quote(basis.anchor or basis))
+
+    def absent(self, claim: Figure) -> Known:
+        """The evidence neither holds the claim nor yields it."""
+        text, cues = tidy(claim.amount.text), claim.label.cues
+        if self._grounding in ("partial", "none"):
+            return self.unchecked(claim, self._reason)
+        known = Known(claim, *as_written(claim), origin=self._stage, verdict="unsupported")
+        if not cues.isdisjoint(("assumption", "norm", "condition")) or (
+            "forecast" in cues and claim.amount.digits < 3
+        ):
+            message = f"{text} is an assumption or a rule of thumb, and is not in the evidence."
+            return self._faulty(replace(known, assumed="assumption" in cues), "assumed-figure", message, 0)
+        if self._grounding == "prompts":
+            message = f"{text} is not in the prompts, and no sources were recorded to check it against."
+            return self._faulty(known, "unverified-claim", message, 0)
+        return self._faulty(known, "unsupported-figure", f"The sources neither hold nor yield {text}.", 0)
+
+    def _faulty(self, known: Known, rule: str, message: str, fit: float, quote: Quote | None = None) -> Known:
+        claim, amount = known.figure, known.figure.amount
+        signals = {
+            "label_fit": min(fit, 1.0),
+            "digits": min(amount.digits, 5) / 5,
+            "gap": 0.0 if known.truth is None else math.sqrt(min(distance(known.value, known.truth), 1)),
+            "percentage": float(amount.is_percentage),
+            "change": float(claim.label.change),
+            "hedged": float(bool(amount.bound)),
+        }
+        subject = f"{known.value:.6g} {amount.unit}"
+        fault = Fault(rule, message, confidence("figures", signals, self._packs), subject, quote, signals)
+        # The offsets are the segment's own until the checker places the claim.
+        return replace(known, fault=fault)
+
+
+def _is_stated_as_fact(claim: Figure, match: Match) -> bool:
+    hedged = claim.amount.bound or not claim.label.cues.isdisjoint(STANCES)
+    return claim.role == "stated" and match.fit >= GOOD_FIT and not hedged
+
+
+def _quote(known: Known) -> Quote:
+    text = known.figure.quote
+    at = text.find(known.figure.amount.text)
+    start = max(0, at - _LONGEST_QUOTE // 2) if len(text) > _LONGEST_QUOTE else 0
+    return Quote(known.origin, "…" * bool(start) + one_line(text[start:], _LONGEST_QUOTE))

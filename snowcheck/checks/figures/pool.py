@@ -1,0 +1,95 @@
+"""Every known figure of a run, indexed by value and by word."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+
+from snowcheck.checks.figures.known import Known
+
+# These keep the work for one claim bounded, however long the run or its evidence.
+_MOST_CLAIMS = 40
+_COMMON_WORD = 300
+
+
+class _Index:
+    def __init__(self) -> None:
+        self.values: list[float] = []
+        self.by_value: list[Known] = []
+        self.by_word: defaultdict[str, list[Known]] = defaultdict(list)
+
+    def add(self, known: Known) -> None:
+        place = bisect_right(self.values, known.value)
+        self.values.insert(place, known.value)
+        self.by_value.insert(place, known)
+        for word in known.figure.label.name:
+            self.by_word[word].append(known)
+
+    def between(self, low: float, high: float) -> list[Known]:
+        return self.by_value[bisect_left(self.values, low) : bisect_right(self.values, high)]
+
+
+class Pool:
+    """A figure is seen only while its owner, a stage or a piece of evidence, is among the `visible`."""
+
+    def __init__(self) -> None:
+        self.visible: set[Hashable] = set()
+        self.order: dict[Known, int] = {}
+        self._all: list[Known] = []
+        self._owner: dict[Known, Hashable] = {}
+        self._evidence, self._claims = _Index(), _Index()
+        self._frames: defaultdict[str, list[Known]] = defaultdict(list)
+        self._rows: defaultdict[tuple[Hashable, int], list[Known]] = defaultdict(list)
+
+    def add_evidence(self, owner: Hashable, figures: Sequence[Known]) -> None:
+        for known in figures:
+            self._register(owner, known)
+            self._rows[owner, known.figure.row].append(known)
+            if known.figure.label.frame:
+                self._frames[known.figure.label.frame].append(known)
+        for known in sorted(figures, key=lambda known: known.value):
+            self._evidence.add(known)
+
+    def add_claim(self, known: Known) -> None:
+        self._register(known.origin, known)
+        self._claims.add(known)
+
+    def _register(self, owner: Hashable, known: Known) -> None:
+        self.order[known] = len(self._all)
+        self._all.append(known)
+        self._owner[known] = owner
+
+    def _seen(self, figures: Iterable[Known]) -> list[Known]:
+        visible, owner = self.visible, self._owner
+        return [known for known in figures if owner[known] in visible]
+
+    def between(self, low: float, high: float) -> list[Known]:
+        claims = self._claims.between(low, high)
+        if len(claims) > _MOST_CLAIMS:
+            claims = sorted(claims, key=self.order.__getitem__)[-_MOST_CLAIMS:]
+        found = self._evidence.between(low, high) + claims
+        return self._seen(found) if found else found
+
+    def named(self, words: Iterable[str], claims: bool = True) -> list[Known]:
+        """The figures whose names have any of these words, oldest first."""
+        found: set[Known] = set()
+        postings = sorted((self._evidence.by_word.get(word, ()) for word in sorted(words)), key=len)
+        for posting in postings:
+            if len(posting) <= _COMMON_WORD or not found:
+                found.update(posting)
+        for word in words if claims else ():
+            found.update(self._claims.by_word.get(word, ())[-_MOST_CLAIMS:])
+        return sorted(self._seen(found), key=self.order.__getitem__)
+
+    def framed(self, frame: str) -> list[Known]:
+        return self._seen(self._frames.get(frame, ()))
+
+    def row(self, known: Known) -> list[Known]:
+        """The figures of its row or sentence in the evidence."""
+        return self._rows.get((self._owner[known], known.figure.row), [])
+
+    def beside(self, known: Known, reach: int) -> list[Known]:
+        place = self.order[known]
+        return self._seen(self._all[max(0, place - reach) : place + reach + 1])
+
+    def latest(self, count: int) -> list[Known]:
+        return self._seen(self._all[-count:])

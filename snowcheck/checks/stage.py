@@ -1,0 +1,24 @@
+"""Runs every check on a stage."""
+
+from snowcheck.checks.dates import DateChecker
+from snowcheck.checks.figures.checker import FigureChecker
+from snowcheck.checks.prose.checker import StatementChecker
+from snowcheck.checks.references import ReferenceChecker
+from snowcheck.config.settings import Settings
+from snowcheck.model.judgement import Judgement, StageView
+
+
+class StageChecker:
+    """One for each run. It is given the stages in order."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._exact = (FigureChecker(settings), DateChecker(settings), ReferenceChecker(settings))
+        self._statements = StatementChecker(settings)
+
+    def check(self, view: StageView) -> list[Judgement]:
+        exact = sorted((found for checker in self._exact for found in checker.check(view)), key=_place)
+        return sorted((*exact, *self._statements.check(view, exact)), key=_place)
+
+
+def _place(judgement: Judgement) -> tuple[int, int]:
+    return judgement.start, judgement.end

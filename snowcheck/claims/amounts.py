@@ -1,0 +1,203 @@
+"""Finds the amounts and periods in a text, and passes over digits that are neither."""
+
+import re
+from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from snowcheck.claims.figure import Amount, Period
+from snowcheck.claims.periods import PERIOD, period_of
+from snowcheck.claims.vocabulary import Vocabulary, any_of
+
+_NOT_A_FIGURE = r"""
+    https?://[^\s<>"|)]+ | www\.[^\s|)]+ | 10\.\d{4,9}/\S+
+  | \d\d?:\d\d?(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\b\.?)?(?<!:1) | \d\d?(?:\s?(?:-|–|to)\s?\d\d?)?\s?[AaPp]\.?[Mm]\b
+  | \(?\d{3}\)?[\s.-]\d{3}[.-]\d{4} | \d+(?:-\d+){2,} | 24/7 | \d+\.\d{1,2}(?:\.\d+)+ | 40[13]\s?\([a-z]\)
+  | \[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?!\s*[-+*/×]) | \#\d+ | \d+-?[A-Z](?<=[KQF])(?<=-.)\w* | (?:10|8)[KQ]\b
+  | (?:\d+|[a-z]+)[\s-](?:decimal|significant\sfig|(?i:months?|weeks?)[\s-](?i:end|period))
+"""
+_DIGITS = r"""
+    \d{1,3}(?:(?:,|\{,\})\d{3})+(?!\d)(?:\.\d+)? | \d\d?(?:,\d\d)+,\d{3}(?!\d)(?:\.\d+)?
+  | \d{1,3}(?:\.\d{3})+,\d+ | \d{1,3}(?:\.\d{3}){2,} | \d{1,3}(?:[\u202f'’]\d{3})+(?:[.,]\d+)?
+  | \d{1,3}(?:\ \d{3})+,\d\d?(?!\d) | (?<!\d,)\d+,\d\d?(?![\d]|[,.]\d)
+  | \d+(?:\.\d+)?(?:[eE][-+]?\d\d?(?!\w))? | \.\d+
+"""
+_MINUS = "-−–"
+_LONGEST_NUMBER = 30
+_LARGEST_MINOR = 10
+_RANGE = re.compile(r"\s?[-–—]\s?| to ")
+_CAPTION = re.compile(
+    r"(?:\bin|[($€£,]|\bUSD|\bEUR)\s*(?:[$€£]|US\$|USD)?\s*(thousand|million|billion)s?\b"
+    r"|\b(thousand|million|billion)s\s+of\s+(?:U|dollars|euros)|^\W*(thousand|million|billion)s\b"
+    r"|(?<![\w.,])(?:[$€£]|USD ?|EUR ?)(m|mm|bn|b|k)\b|[($]\s?['’]?(000)s?\b",
+    re.IGNORECASE,
+)
+
+
+class When(Struct, frozen=True):
+    start: int
+    end: int
+    period: Period
+
+
+class AmountReader:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        words = any_of(form for word in vocabulary.numbers for form in (word, word.title()))
+        currency = any_of(vocabulary.currencies)
+        signs = any_of(sign for sign in vocabulary.currencies if not sign.islower())
+        long_scales = any_of(word for word in vocabulary.scales if len(word) > 2)
+        short_scales = any_of(word for word in vocabulary.scales if len(word) <= 2)
+        self._mark = re.compile(
+            rf"""(?<![A-Za-z\d_])(?=[\d.(\[\#$€£¥₹A-Zefhnostw])(?:
+                (?P<skip>{_NOT_A_FIGURE})
+              | (?<![\d][.,])(?P<when>{PERIOD})
+              | (?:(?P<currency>{signs})\s{{0,3}}(?P<inner>[-−(]\s?)?)?(?<!\d\.)(?P<digits>{_DIGITS})
+              | (?P<words>(?:{words})(?:[-\ ](?:{words}))?)(?![A-Za-z])
+            )""",
+            re.VERBOSE,
+        )
+        self._suffix = re.compile(
+            rf"(?P<close>\s?\)(?=\s?(?:%|[mb]illion)))?(?P<plus>\+(?!\s?[\d$(]))?"
+            rf"(?:[\s-]{{0,12}}(?P<scale>(?i:{long_scales}))s?(?![A-Za-z])"
+            rf"|\s?(?P<short>(?i:{short_scales}))(?![A-Za-z\d/&-]))?"
+            rf"(?:(?:\s{{0,12}}|-)(?P<unit>{any_of(vocabulary.units)}|{currency})(?![A-Za-z\d]|(?<=x)\s*[\d$(]))?"
+        )
+        self._bounds = tuple(sorted(vocabulary.bounds, key=len, reverse=True))
+        self._hint = re.compile(rf"\d|\b(?:{words})\b")
+
+    def may_hold_figures(self, text: str) -> bool:
+        return self._hint.search(text) is not None
+
+    def read(self, text: str) -> tuple[list[Amount], list[When]]:
+        """`text` has had its markup blanked."""
+        amounts: list[Amount] = []
+        whens: list[When] = []
+        for mark in self._mark.finditer(text):
+            if mark["when"]:
+                whens.append(When(mark.start(), mark.end(), period_of(mark[0])))
+            elif not mark["skip"] and (amount := self._amount(text, mark, amounts[-1] if amounts else None)):
+                if amounts:
+                    amounts[-1], amount = _as_range(text, amounts[-1], amount)
+                amounts.append(amount)
+        return amounts, whens
+
+    def caption_scale(self, text: str) -> float | None:
+        """The scale that words such as "(in thousands)" give to the figures near them."""
+        if found := _CAPTION.search(text):
+            word = found[found.lastindex or 0].lower()
+            return self._vocabulary.scales.get(word, 1e3)
+        return None
+
+    def _amount(self, text: str, mark: re.Match[str], previous: Amount | None) -> Amount | None:
+        start, digits = mark.start(), mark["digits"]
+        suffix = self._suffix.match(text, mark.end())
+        if suffix is None or len(mark[0]) > _LONGEST_NUMBER or (previous and start < previous.end):
+            return None
+        scale, unit = self._scale_and_unit(mark, suffix)
+        end = suffix.end() if scale or unit else mark.end()
+        lead = text[max(0, start - 24) : start]
+        plain = not (scale or unit)
+        if self._is_name(lead, text[end : end + 1], plain) or (plain and mark[0].lower() == "one"):
+            return None
+        number, decimals = _parse(digits) if digits else (self._spelled(mark["words"]), 0)
+        if _is_negative(text, mark, end, previous):
+            number = -number
+            start -= lead[-1:] in tuple(_MINUS)
+        if unit in ("basis_point", "cent"):
+            scale, unit = 0.01, "point" if unit == "basis_point" else "USD"
+        countable = not (scale or decimals or unit.isupper() or unit in ("percent", "point"))
+        minor = countable and (not digits or abs(number) <= _LARGEST_MINOR or (plain and _in_a_name(lead)))
+        bound = "above" if suffix["plus"] else self._bound(lead)
+        return Amount(start, end, text[start:end], number, decimals, scale, unit, bound, minor)
+
+    def _scale_and_unit(self, mark: re.Match[str], suffix: re.Match[str]) -> tuple[float | None, str]:
+        words = self._vocabulary
+        spelled, short = suffix["unit"] or "", suffix["short"]
+        currency = words.currencies.get(mark["currency"] or spelled, "")
+        if short and not currency:
+            if short in words.units:
+                return None, words.units[short]
+            # "3M" and "5B" are more often names than amounts.
+            if len(mark[0]) == 1 and short in ("M", "B", "T") and not spelled:
+                return None, ""
+        scale = words.scales.get((suffix["scale"] or short or "").lower())
+        return scale, currency or words.units.get(spelled, "")
+
+    def _is_name(self, lead: str, following: str, plain: bool) -> bool:
+        if not plain:
+            return False
+        if following.isascii() and (following.isalpha() or following == "_"):
+            return True
+        if lead[-1:] == "-" and lead[-2:-1].isalpha():
+            return True
+        return lead[-1:] == " " and lead.rstrip(". ").rpartition(" ")[2].lstrip("(").lower() in (
+            self._vocabulary.numbered
+        )
+
+    def _spelled(self, words: str) -> float:
+        return sum(self._vocabulary.numbers.get(word, 0) for word in re.split("[- ]", words.lower()))
+
+    def _bound(self, lead: str) -> str:
+        lead = lead.rstrip().lower()
+        if lead.endswith(self._bounds):
+            for words in self._bounds:
+                before = lead[: -len(words)][-1:]
+                if lead.endswith(words) and not (words.isascii() and before.isalpha()) and before != "-":
+                    return self._vocabulary.bounds[words]
+        return ""
+
+
+@cache
+def amount_reader(vocabulary: Vocabulary) -> AmountReader:
+    return AmountReader(vocabulary)
+
+
+def _parse(digits: str) -> tuple[float, int]:
+    """The number and its decimal places, whichever marks it uses for thousands and decimals."""
+    if digits.isdecimal():
+        return float(digits), 0
+    digits = re.sub("[{}\u202f'’ ]", "", digits)
+    whole, comma, last = digits.rpartition(",")
+    if comma and "." not in last and (len(last) != 3 or "." in whole or whole == "0"):
+        digits = f"{whole.replace('.', '')}.{last}"
+    digits = digits.replace(",", "").replace(".", "" if digits.count(".") > 1 else ".")
+    mantissa, _, exponent = digits.lower().partition("e")
+    return float(digits), max(len(mantissa.partition(".")[2]) - int(exponent or 0), 0)
+
+
+def _is_negative(text: str, mark: re.Match[str], end: int, previous: Amount | None) -> bool:
+    start = mark.start()
+    if mark["inner"]:
+        return True
+    if start == 0 or text[start - 1] not in _MINUS:
+        return text[start - 1 : start] == "(" and ")" in text[mark.end() : end]
+    # After an amount or a word, the stroke is a range, a subtraction or a hyphen.
+    before = text[max(0, start - 4) : start - 1]
+    follows_amount = previous is not None and not text[previous.end : start - 1].strip(" )")
+    return not (follows_amount or before[-1:].isalnum())
+
+
+def _in_a_name(lead: str) -> bool:
+    """Whether a capitalised word inside a sentence stands just before, as in "the Fortune 500"."""
+    words = lead.split(" ")
+    return len(words) > 2 and not words[-1] and words[-2][:1].isupper() and words[-2].isalpha()
+
+
+def _as_range(text: str, low: Amount, high: Amount) -> tuple[Amount, Amount]:
+    """In "5-10%" and "between $5 and $10 million", both ends take the scale and the unit."""
+    if high.start - low.end > 5 or low.number >= high.number:
+        return low, high
+    gap, lead = text[low.end : high.start], text[max(0, low.start - 14) : low.start].lower()
+    between = gap == " and " and lead.endswith("between ")
+    if not between and (not _RANGE.fullmatch(gap) or (gap == " - " and "=" in text)):
+        return low, high
+    # "From 5 to 10" may be a movement, and then both ends are exact.
+    moved = gap == " to " and lead.endswith("from ") and "rang" not in lead
+    scale, unit = low.scale or high.scale, low.unit or high.unit
+    minor = low.minor and high.minor
+    return (
+        replace(low, scale=scale, unit=unit, bound="" if moved else "above", minor=minor),
+        replace(high, unit=high.unit or unit, bound="" if moved else "below", minor=minor),
+    )

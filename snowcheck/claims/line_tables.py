@@ -1,0 +1,155 @@
+"""Tables in text taken from a PDF: a cell a line, or a row a line with only spaces between its cells."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+
+from snowcheck.claims.amounts import amount_reader
+from snowcheck.claims.figure import Figure
+from snowcheck.claims.labels import Setting
+from snowcheck.claims.periods import period_marks
+from snowcheck.claims.tables import Cell, Table
+from snowcheck.claims.vocabulary import Vocabulary
+
+_VALUE = r"[$€£]?\s*[(−-]?\s*[$€£]?\s*\d[\d,]*(?:\.\d+)?\s*%?\s*\)?\s*%?|[—–]+|-+(?!\S)|N/?[AM]\b"
+_VALUES = re.compile(_VALUE)
+_CELL_CHARACTERS = " \t\r0123456789,.$€£()%—–−-"
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_FOOTNOTE = re.compile(r"(?:\s*\([a-z]\))+\s*$")
+_LONGEST_TITLE = 140
+_FEWEST_WRAPPED = 60
+_MOST_HEADING_LINES = 40
+
+
+def read_line_tables(text: str, vocabulary: Vocabulary, rows: "count[int]") -> tuple[list[Figure], str]:
+    """The figures in the tables, and the rest of the text with its wrapped lines joined."""
+    reader = _Reader(vocabulary, rows)
+    rest = []
+    for line in text.split("\n"):
+        rest.append(reader.line(line.replace("\u00a0", " ").replace("\u200b", "")))
+    reader.end_row()
+    return reader.figures, "".join(_rejoined(rest))
+
+
+class _Reader:
+    def __init__(self, vocabulary: Vocabulary, rows: "count[int]") -> None:
+        self._vocabulary, self._rows = vocabulary, rows
+        self._table = Table(Setting(), vocabulary)
+        self._scale: float | None = None
+        # The lines of words since the last row, and the values after them.
+        self._words: list[str] = []
+        self._values: list[str] = []
+        self.figures: list[Figure] = []
+
+    def line(self, line: str) -> str:
+        """Take one line, and give back what of it is not a table's cells."""
+        title, values = _parted(line)
+        if title:
+            self.end_row()
+            self._words = [*self._words[-_MOST_HEADING_LINES:], title]
+        elif not values and self._values and line.strip() in ("%", ")%"):
+            self._values[-1] += "%"
+        self._values += values
+        return "" if values else line
+
+    def end_row(self) -> None:
+        if not self._values:
+            return
+        title = self._take_title()
+        self._read_headings(" ".join(self._words))
+        table = self._table
+        cells = [table.cell(text, position) for position, text in enumerate(self._values, 1)]
+        row = [Cell(title, 0), *filter(None, cells)]
+        self.figures += table.row(row, -1, next(self._rows))
+        self._words, self._values = [], []
+
+    def _take_title(self) -> str:
+        """The row's own words, which may be wrapped. The last of a run of years is a heading."""
+        words = self._words
+        if not words or (len(words) > 1 and all(_YEAR.fullmatch(line) for line in words[-2:])):
+            return ""
+        title = words.pop()
+        while words and title[0].islower() and len(title) < _LONGEST_TITLE:
+            title = f"{words.pop()} {title}"
+        return title[-2 * _LONGEST_TITLE :]
+
+    def _read_headings(self, text: str) -> None:
+        if not text:
+            return
+        self._scale = amount_reader(self._vocabulary).caption_scale(text) or self._scale
+        columns = _column_periods(text)
+        if len(columns) > 1 or len(self._words) > 3:
+            around = frozenset(self._vocabulary.lexicon.read(text[-300:]).terms)
+            self._table = Table(Setting(around=around, scale=self._scale), self._vocabulary)
+        elif not self.figures:
+            self._table = Table(Setting(scale=self._scale), self._vocabulary)
+        if len(columns) > 1:
+            self._table.header([Cell(column, position) for position, column in enumerate(columns, 1)], 0)
+        section = self._words[-1]
+        if len(section) < _LONGEST_TITLE and not (len(columns) > 1 and period_marks(section)):
+            self._table.header([Cell(section, 0)], 0)
+
+
+def _parted(line: str) -> tuple[str, list[str]]:
+    """A line's words, and the cells that end it."""
+    line = _FOOTNOTE.sub("", line).strip() if "(" in line else line.strip()
+    if "|" in line:
+        return "", []
+    if line in ("N/A", "NM", "N/M"):
+        return "", ["—"]
+    title = line.rstrip(_CELL_CHARACTERS)
+    tail = line[len(title) :]
+    if title and tail[:1] == ")":
+        title, tail = title + ")", tail[1:]
+    values = [value.strip() for value in _VALUES.findall(tail)]
+    if not values:
+        return title, []
+    if any(_YEAR.fullmatch(value.rstrip(",)")) for value in values) or tail.endswith((",", ".")):
+        return line, []
+    if title and not _is_row(title, tail, values):
+        return line, []
+    return title, values
+
+
+def _is_row(title: str, tail: str, values: list[str]) -> bool:
+    """Whether a line that ends in figures is a table's row, and not a sentence or a list item."""
+    if (
+        len(title) > _LONGEST_TITLE
+        or tail[0] not in " \t.$"
+        or title[0] in "-*•#"
+        or re.search("[:=]", title)
+    ):
+        return False
+    if re.search(r"\d[,)]? | [-–] ", title + tail[:3]) and len(values) < 2:
+        return False
+    return (
+        (len(values) > 1 and not re.search(r"\d, |\d ?[-–] ?\$?\d", tail))
+        or bool(re.fullmatch(r"\s+\$?\s?\([\d,.]+\)", tail))
+        or ".." in tail
+    )
+
+
+def _column_periods(text: str) -> list[str]:
+    """The last run of periods that stand side by side, as a table's columns do."""
+    runs: list[list[re.Match[str]]] = []
+    for mark in period_marks(text):
+        if not _YEAR.search(mark[0]) and "FY" not in mark[0]:
+            continue
+        gap = text[runs[-1][-1].end() : mark.start()] if runs else "."
+        if len(gap) > 45 or re.search(r"^\s*[.,]|\b(?:and|to|vs|through)\b", gap):
+            runs.append([])
+        runs[-1].append(mark)
+    return next(([mark[0] for mark in run] for run in reversed(runs) if len(run) > 1), [])
+
+
+def _rejoined(lines: list[str]) -> Iterator[str]:
+    """A long line that stops in the middle of a sentence goes on in the next."""
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        line, following = line.rstrip(), following.lstrip()
+        wrapped = (
+            len(line) > _FEWEST_WRAPPED
+            and line[-1] not in ".:!?|)"
+            and re.match(r"[^\W\d]|\$?\d(?!\d?[.)] )", following)
+            and ":" not in following[:40]
+        )
+        yield line + (" " if wrapped else "\n")

@@ -1,0 +1,190 @@
+"""Reads the figures and formulas in an output's segments, or in a piece of evidence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import count
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from snowcheck.claims.amounts import amount_reader
+from snowcheck.claims.figure import NO_WORDS, Amount, Figure, Label, Role
+from snowcheck.claims.formulas import Formula, formulas
+from snowcheck.claims.json_fields import json_fields, looks_like_json
+from snowcheck.claims.labels import MOVEMENTS, Setting, labels, setting_of
+from snowcheck.claims.layout import segments
+from snowcheck.claims.line_tables import read_line_tables
+from snowcheck.claims.markup import without_markup
+from snowcheck.claims.tables import Table, pipe_cells
+from snowcheck.claims.vocabulary import Vocabulary
+from snowcheck.claims.words import key_words
+from snowcheck.model.judgement import Segment, SegmentForm
+
+_LONGEST_SENTENCE = 2000
+_NOT_A_MEASURE = re.compile(r"(?:^| )(?:id|ids|index|page|rank|step|version|zip|phone|code|timestamp)$")
+_OWN_ASSESSMENT = re.compile(r"confidence|priority|score$|relevance")
+_REJECTION_HINT = re.compile(
+    r"not\b|n't|instead|rather|wrong|correct|erron|error|mistak|typo|should|remov|replac|unsupp|fabric|made up"
+    r"|stated|original|contradict|source|actual|inaccurate|fixed|amended|evidence|filing"
+)
+
+
+class Reading(Struct, frozen=True):
+    """The figures of one segment. Their offsets count from `offset`."""
+
+    offset: int
+    figures: tuple[Figure, ...]
+    formulas: tuple[Formula, ...] = ()
+
+
+def read_output(parts: Sequence[Segment], vocabulary: Vocabulary) -> Iterator[Reading]:
+    for segment, reading in _readings(parts, vocabulary):
+        key = key_words(segment.context[-1]).lower() if segment.form == "json" else ""
+        if not (_NOT_A_MEASURE.search(key) or _OWN_ASSESSMENT.search(key)):
+            yield reading
+
+
+def read_evidence(text: str, vocabulary: Vocabulary) -> list[Figure]:
+    """Offsets are not kept: evidence is quoted, never marked."""
+    rows = count(1)
+    figures: list[Figure] = []
+    for document in _documents(text):
+        if not looks_like_json(document):
+            tabled, document = read_line_tables(document, vocabulary, rows)
+            figures += tabled
+        for segment, reading in _readings(segments(document), vocabulary, carry_captions=True):
+            row = next(rows)
+            quote = f"{segment.context[-1]}: {segment.text}" if segment.form == "json" else None
+            figures += [replace(f, row=row, quote=quote or f.quote) for f in reading.figures]
+    return figures
+
+
+def _documents(text: str) -> Iterator[str]:
+    """The text, after any documents of many lines that it holds as JSON strings."""
+    if looks_like_json(text) and "\\n" in text:
+        kept, position = [], 0
+        for field in json_fields(text):
+            value = text[field.start : field.end]
+            if value.count("\\n") > 3:
+                yield value.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
+                kept.append(text[position : field.start])
+                position = field.end
+        text = "".join([*kept, text[position:]])
+    yield text
+
+
+def _readings(
+    parts: Sequence[Segment], vocabulary: Vocabulary, carry_captions: bool = False
+) -> Iterator[tuple[Segment, Reading]]:
+    reader = amount_reader(vocabulary)
+    table: Table | None = None
+    above: tuple[str, ...] = ()
+    for segment in parts:
+        if segment.form == "row":
+            table = table or Table(setting_of((*segment.context, *above), vocabulary), vocabulary)
+            yield from ((segment, reading) for reading in _row(table, segment, vocabulary))
+            continue
+        above = (*(() if table else above[-2:]), segment.text[-200:]) if carry_captions else ()
+        table = None
+        if segment.form != "code" and reader.may_hold_figures(segment.text):
+            for start in range(0, len(segment.text), _LONGEST_SENTENCE):
+                text = segment.text[start : start + _LONGEST_SENTENCE]
+                figures, found = _sentence(text, segment.form, segment.context, vocabulary)
+                if figures:
+                    yield segment, Reading(segment.start + start, figures, found)
+
+
+def _row(table: Table, segment: Segment, vocabulary: Vocabulary) -> Iterator[Reading]:
+    cells, width = pipe_cells(table, segment.text, 0)
+    worded = [cell for cell in cells if not (cell.amount or cell.blank)]
+    if any(cell.amount for cell in cells):
+        yield Reading(segment.start, tuple(table.row(cells, width, 0)))
+    elif worded and not any(cell.blank for cell in cells):
+        table.header(worded, width)
+    # A cell of words may hold figures too, as in "up 5% on last year".
+    position = 0
+    for cell in worded:
+        position = max(without_markup(segment.text).find(cell.text, position), 0)
+        if amount_reader(vocabulary).may_hold_figures(cell.text):
+            context = segment.context if cell is worded[0] else (*segment.context, worded[0].text)
+            figures, found = _sentence(cell.text[:_LONGEST_SENTENCE], "item", context, vocabulary)
+            yield Reading(segment.start + position, figures, found)
+
+
+@lru_cache(maxsize=1024)
+def _sentence(
+    original: str, form: SegmentForm, context: tuple[str, ...], vocabulary: Vocabulary
+) -> tuple[tuple[Figure, ...], tuple[Formula, ...]]:
+    reader = amount_reader(vocabulary)
+    text = without_markup(original)
+    amounts, whens = reader.read(text)
+    if not amounts:
+        return (), ()
+    setting = setting_of(context, vocabulary)
+    if form == "json" and len(amounts) == 1 and len(amounts[0].text) == len(text):
+        return (_field(amounts[0], context, setting, vocabulary),), ()
+    found = formulas(text, amounts, whens)
+    operands = {index for formula in found for index in formula.operands}
+    results = {index for formula in found for index in formula.results}
+    named = labels(text, amounts, whens, setting, vocabulary)
+    scale = reader.caption_scale(text) or setting.scale
+    lowered = text.lower()
+    may_reject = len(lowered) == len(text) and _REJECTION_HINT.search(lowered) is not None
+    figures = []
+    for index, (amount, label) in enumerate(zip(amounts, named, strict=True)):
+        role: Role = "operand" if index in operands else "result" if index in results else "stated"
+        rejected = may_reject and is_rejected(lowered, amount.start, amount.end, vocabulary)
+        bracketed = text[amount.start - 1 : amount.start] + text[amount.end : amount.end + 1] == "()"
+        figures.append(Figure(amount, label, form, original, role, scale, 0, rejected, bracketed))
+    return tuple(_named_by_formula(figures, found)), tuple(found)
+
+
+def _named_by_formula(figures: list[Figure], found: Sequence[Formula]) -> list[Figure]:
+    """The words before a formula name its result, and say nothing of its operands."""
+    subject = None
+    for formula in found:
+        first = formula.operands[0]
+        if subject is None or figures[first].label.name != figures[first - 1].label.name:
+            subject = figures[first].label
+        for index in formula.results:
+            own = figures[index].label
+            period, cues = own.period or subject.period, own.cues | subject.cues
+            label = replace(own, name=subject.name, period=period, cues=cues, change=subject.change)
+            figures[index] = replace(figures[index], label=label)
+    return figures
+
+
+def _field(amount: Amount, context: tuple[str, ...], setting: Setting, vocabulary: Vocabulary) -> Figure:
+    """A JSON value, whose key may give its unit and scale: `revenue_usd_m`, `temperature_f`."""
+    *_, key = context
+    unit, scale = amount.unit, setting.scale
+    words = key_words(key).lower().split()
+    for word in words[1:][-2:]:
+        money = vocabulary.currencies.get(word.upper())
+        known_scale = vocabulary.scales.get(word.removesuffix("s"))
+        if known_scale and (len(word) > 1 or word in "kb" or unit.isupper()):
+            scale = known_scale
+        elif word != "m":
+            unit = unit or money or vocabulary.units.get(word) or vocabulary.units.get(word.upper(), "")
+    terms = vocabulary.lexicon.read(key_words(key)).terms
+    name = frozenset(term for term in terms if term not in vocabulary.units) or setting.name or NO_WORDS
+    change = not setting.cues.isdisjoint(MOVEMENTS)
+    frame = " ".join(context)
+    label = Label(name, setting.around, setting.period, setting.cues, change, frame if key else "")
+    unit = "" if unit in ("basis_point", "cent") else unit
+    return Figure(
+        replace(amount, unit=unit, minor=amount.minor and not key),
+        label,
+        "json",
+        amount.text,
+        caption_scale=scale,
+    )
+
+
+def is_rejected(lowered: str, start: int, end: int, vocabulary: Vocabulary) -> bool:
+    """Whether the words beside a span say that it is wrong."""
+    return bool(
+        vocabulary.rejected_after.match(lowered, end)
+        or vocabulary.rejected_before.search(lowered[max(0, start - 80) : start])
+    )

@@ -1,0 +1,72 @@
+"""URLs, citations and identifiers: things that are right only if they are copied exactly."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+_REFERENCE = re.compile(
+    r"""(?P<url>(?:https?://|www\.)[^\s<>"'`|\\\]}，。]{3,2000})
+    | (?P<doi>\b10\.\d{4,9}/[^\s<>"'`|\\\]]{1,200})
+    | (?P<email>(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5})
+    | (?P<paper>\b(?:arXiv:\s?\d{4}\.\d{4,5}|PMID:?\s?\d{6,9}|ISBN:?\s?[\d-]{10,17}))
+    | (?P<authors>\b(?P<surname>[A-Z][^\W\d]{2,30})\ et\ al\.?,?\ \(?(?P<year>(?:19|20)\d\d)\b\)?)
+    | (?P<case>\b(?P<first>[A-Z][^\W\d]{2,30})\ v\.\ (?P<second>[A-Z][^\W\d]{2,30}))
+    | (?P<phone>(?<![\w.,-])(?:\+\d{1,3}[ -])?\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}\b)
+    | (?P<identifier>(?<![\w/-])(?:\#\d{4,20}\b
+        | [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b
+        | (?!FY|CY|[QH][1-4]|USD|EUR|GBP)[A-Z]{1,8}[-_]?(?=[A-Z_-]{0,12}\d[A-Z_-]{0,6}\d[A-Z_-]{0,6}\d)[A-Z\d]{2,24}(?:[-_][A-Z\d]{1,12}){0,5}(?![\w]|[.,]\d)
+        | [a-z]{2,8}_(?=[A-Za-z]{0,12}\d)[A-Za-z\d]{6,40}\b))""",
+    re.VERBOSE,
+)
+_HINT = re.compile(
+    r"://|www\.|@| et al| v\. |10\.\d{4}|[#_]\w|[A-Z][-:]? ?\d{3}|[A-Z]-?\w*\d[A-Z]|\d-\d{4}|Xiv|[a-f\d]-[a-f\d]{4}-"
+)
+_TRACKING = re.compile(r"[?&](?:utm_\w+|ref|fbclid|gclid)=[^&]*")
+
+
+class Reference(Struct, frozen=True):
+    start: int
+    end: int
+    kind: Literal["citation", "identifier"]
+    # The parts that the evidence must hold, in the form that `comparable` gives.
+    keys: tuple[str, ...]
+
+
+def references(text: str) -> Iterator[Reference]:
+    for found in _REFERENCE.finditer(text) if _HINT.search(text) else ():
+        kind, written = found.lastgroup, found[0]
+        if kind in ("url", "doi"):
+            written = _without_punctuation(written)
+        if kind == "authors":
+            keys: tuple[str, ...] = (found["surname"].lower(), found["year"])
+        elif kind == "case":
+            keys = (found["first"].lower(), found["second"].lower())
+        elif kind == "paper":
+            keys = (re.sub(r"^\D+", "", written),)
+        else:
+            keys = (_address(written) if kind == "url" else comparable(written).lstrip("#"),)
+        exact = kind in ("identifier", "email", "phone")
+        yield Reference(
+            found.start(), found.start() + len(written), "identifier" if exact else "citation", keys
+        )
+
+
+def comparable(text: str) -> str:
+    return (unquote(text) if "%" in text else text).lower().replace("\\/", "/").replace("&amp;", "&")
+
+
+def _address(url: str) -> str:
+    """The same for a URL however it is spelled: scheme, `www`, tracking, fragment and last slash."""
+    address = re.sub(r"^(?:https?://)?(?:www\.)?(?:(?:dx\.)?doi\.org/)?", "", comparable(url))
+    return _TRACKING.sub("", address.partition("#")[0]).rstrip("/")
+
+
+def _without_punctuation(url: str) -> str:
+    while True:
+        trimmed = url.rstrip(".,;:!?*_”’")
+        if not (trimmed.endswith(")") and trimmed.count(")") > trimmed.count("(")):
+            return trimmed
+        url = trimmed[:-1]

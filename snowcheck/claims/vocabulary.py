@@ -1,0 +1,87 @@
+"""The vocabulary packs, merged and compiled. The engine itself knows no field."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from snowcheck.claims.words import Lexicon
+from snowcheck.config.packs import Pack, contents
+
+
+class VagueAmount(Struct, frozen=True):
+    """Words such as "a fifth", with the range of percentages that they stand for."""
+
+    pattern: str
+    low: float
+    high: float
+    direction: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    lexicon: Lexicon
+    # Each of these is from a spelling to what it means.
+    bounds: dict[str, str]
+    numbers: dict[str, float]
+    scales: dict[str, float]
+    currencies: dict[str, str]
+    units: dict[str, str]
+    numbered: frozenset[str]
+    ratios: dict[str, list[str]]
+    conclusions: tuple[VagueAmount, ...]
+    approval: re.Pattern[str]
+    refusal: re.Pattern[str]
+    rejection: re.Pattern[str]
+    rejected_before: re.Pattern[str]
+    rejected_after: re.Pattern[str]
+    calculator: re.Pattern[str]
+
+
+@cache
+def vocabulary(packs: tuple[Pack, ...] = ()) -> Vocabulary:
+    data = contents(packs, "vocabulary")
+    patterns = {name: "|".join(f"(?:{p})" for p in found) for name, found in _lists(data, "patterns").items()}
+    ratios = _lists(data, "ratios")
+    return Vocabulary(
+        lexicon=Lexicon(_items(data, "filler"), _lists(data, "synonyms"), _lists(data, "cues")),
+        bounds=_spellings(data, "bounds"),
+        numbers={word: value for pack in data for word, value in pack.get("numbers", {}).items()},
+        scales={word: value for pack in data for word, value in pack.get("scales", {}).items()},
+        currencies=_spellings(data, "currencies"),
+        units=_spellings(data, "units"),
+        numbered=frozenset(_items(data, "numbered")),
+        ratios=ratios,
+        conclusions=msgspec.convert(_items(data[::-1], "conclusions"), tuple[VagueAmount, ...]),
+        approval=re.compile(patterns["approval"]),
+        refusal=re.compile(patterns["refusal"]),
+        rejection=re.compile(patterns["rejection"]),
+        rejected_before=re.compile(rf"""(?:{patterns["rejected_before"]})[\s"“'(]*\Z"""),
+        rejected_after=re.compile(rf"""[\s"”'),]*(?:{patterns["rejected_after"]})"""),
+        calculator=re.compile(patterns["calculator"]),
+    )
+
+
+def any_of(spellings: Iterable[str]) -> str:
+    """A pattern for any of these, longest first."""
+    return "|".join(map(re.escape, sorted(spellings, key=lambda spelling: (-len(spelling), spelling))))
+
+
+def _items(data: list[dict[str, Any]], key: str) -> list[Any]:
+    return [item for pack in data for item in pack.get(key, [])]
+
+
+def _lists(data: list[dict[str, Any]], key: str) -> dict[str, list[str]]:
+    merged: dict[str, list[str]] = {}
+    for pack in data:
+        for name, items in pack.get(key, {}).items():
+            merged.setdefault(name, []).extend(items)
+    return merged
+
+
+def _spellings(data: list[dict[str, Any]], key: str) -> dict[str, str]:
+    return {spelling: name for name, spellings in _lists(data, key).items() for spelling in spellings}

@@ -1,0 +1,89 @@
+"""Text to the words that say what is measured, and the cues that say how a figure is meant."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec import Struct
+
+_WORD = re.compile(r"[^\W\d_][^\W_]*|\d+[^\W\d_][^\W_]*")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]+")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+
+
+class Words(Struct, frozen=True):
+    # In the order of the text. A metric's synonyms all give one term.
+    terms: tuple[str, ...]
+    cues: frozenset[str]
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    """Enough of a stem to join singular and plural, and a verb's forms."""
+    if len(word) < 4:
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    for ending in ("ing", "ed", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3 + (ending == "ing"):
+            return word[: -len(ending)]
+    return word
+
+
+class Lexicon:
+    def __init__(self, filler: Iterable[str], synonyms: dict[str, list[str]], cues: dict[str, list[str]]):
+        self._filler = frozenset(map(stem, filler))
+        # By a phrase's first stem: all of its stems, and the term or the cue that it gives.
+        self._phrases: dict[str, list[tuple[list[str], str | None, str | None]]] = {}
+        for name, others in synonyms.items():
+            for phrase in (name, *others):
+                self._add(phrase, term=" ".join(_stems(name)))
+        for cue, phrases in cues.items():
+            for phrase in phrases:
+                self._add(phrase, cue=cue)
+        self.read = lru_cache(maxsize=16384)(self._read)
+
+    def _add(self, phrase: str, term: str | None = None, cue: str | None = None) -> None:
+        if stems := _stems(phrase):
+            listed = self._phrases.setdefault(stems[0], [])
+            listed.insert(0, (stems, term, cue))
+            listed.sort(key=lambda entry: -len(entry[0]))
+
+    def _read(self, text: str) -> Words:
+        stems = _stems(text)
+        terms, cues = [], []
+        phrases, filler = self._phrases, self._filler
+        resume = 0
+        for index, word in enumerate(stems):
+            if index < resume:
+                continue
+            for phrase, term, cue in phrases.get(word, ()):
+                if stems[index : index + len(phrase)] == phrase:
+                    resume = index + len(phrase)
+                    if term:
+                        terms.append(term)
+                    if cue:
+                        cues.append(cue)
+                    break
+            else:
+                if word not in filler and len(word) > 1:
+                    terms.append(word)
+        return Words(tuple(terms), frozenset(cues))
+
+
+def key_words(key: str) -> str:
+    """A JSON key or column name as words: `netIncome_usd` gives `net Income usd`."""
+    return _CAMEL.sub(" ", key).replace("_", " ")
+
+
+def _stems(text: str) -> list[str]:
+    if not text.isascii():
+        text = _UNSPACED.sub(_letter_pairs, text)
+    return list(map(stem, _WORD.findall(text.lower())))
+
+
+def _letter_pairs(run: re.Match[str]) -> str:
+    """Scripts with no spaces are compared by overlapping pairs of characters."""
+    return " " + " ".join(run[0][index : index + 2] for index in range(len(run[0]) - 1)) + " "

@@ -1,0 +1,71 @@
+"""One root error's way through the stages: its states and its crossings."""
+
+from dataclasses import dataclass, field
+
+from snowcheck.lineage.graph import StageGraph
+from snowcheck.model.findings import Crossing, Occurrence, Outcome, Severity, State, Verdict
+from snowcheck.model.judgement import Fault, Judgement
+
+
+@dataclass
+class Trail:
+    fault: Fault
+    severity: Severity
+    verdict: Verdict
+    root: Occurrence
+    # All but the root.
+    occurrences: list[Occurrence] = field(default_factory=list)
+    states: dict[str, State] = field(default_factory=dict)
+    corrected_in: set[str] = field(default_factory=set)
+
+    def mark(self, stage_id: str, state: State, newly_computed: bool) -> None:
+        """Fold an occurrence's state into that of its stage."""
+        # A derived value that is only copied does not make the stage one that derived something.
+        counted = "raw" if state == "derived" and not newly_computed else state
+        self.states[stage_id] = max(counted, self.states.get(stage_id, "raw"), key=_PRECEDENCE.index)
+
+
+_PRECEDENCE: tuple[State, ...] = ("raw", "narrative", "derived", "invisible")
+
+
+def occurrence_state(judgement: Judgement, inherited: bool, signed_off: bool) -> State:
+    if judgement.form == "conclusion" or (inherited and signed_off):
+        return "invisible"
+    if judgement.form in ("computed", "copied"):
+        return "derived"
+    if inherited:
+        return "narrative" if judgement.form == "prose" else "raw"
+    return "narrative" if judgement.kind == "statement" and judgement.verdict != "contradicted" else "raw"
+
+
+def crossings(trail: Trail, graph: StageGraph) -> tuple[Crossing, ...]:
+    found = []
+    for stage, state in trail.states.items():
+        if source := _bypassed_from(trail, graph, stage):
+            found.append(Crossing(source, stage, "bypassed", trail.states[source], state))
+        found += [
+            Crossing(stage, receiver, _outcome(trail, graph, receiver), state, trail.states.get(receiver))
+            for receiver in graph.receivers[stage]
+        ]
+    return tuple(found)
+
+
+def _outcome(trail: Trail, graph: StageGraph, receiver: str) -> Outcome:
+    if receiver in trail.states:
+        return "escaped"
+    if graph.stages[receiver].output is None:
+        return "unobserved"
+    return "corrected" if receiver in trail.corrected_in else "dropped"
+
+
+def _bypassed_from(trail: Trail, graph: StageGraph, stage: str) -> str | None:
+    """The stage that the error came straight from, if no handoff brought it."""
+    senders = graph.senders[stage]
+    if stage == trail.root.stage or any(sender in trail.states for sender in senders):
+        return None
+    carriers = [carrier for carrier in trail.states if carrier in graph.ancestors[stage]]
+    unrecorded = [sender for sender in senders if graph.stages[sender].output is None]
+    if not carriers or any(carriers[-1] in graph.ancestors[sender] for sender in unrecorded):
+        return None
+    seen = [carrier for carrier in carriers if carrier in graph.stages[stage].upstream]
+    return (seen or carriers)[-1]
