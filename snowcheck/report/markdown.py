@@ -18,7 +18,9 @@ _LONGEST_TEXT = 400
 
 def write(audit: Audit, ruling: Ruling, stream: TextIO) -> None:
     digest = digest_of(audit, ruling, _MOST_TRAILS, _MOST_OTHERS)
-    stream.write("\n\n".join(_blocks(audit, ruling, digest)) + "\n")
+    text = "\n\n".join(_blocks(audit, ruling, digest)) + "\n"
+    encoding = stream.encoding or "utf-8"
+    stream.write(text.encode(encoding, "xmlcharrefreplace").decode(encoding))
 
 
 def _blocks(audit: Audit, ruling: Ruling, digest: Digest) -> Iterator[str]:

@@ -6,11 +6,13 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from snowcheck.analysis.tally import Tally
+from snowcheck.model.errors import Note, Problem
 from snowcheck.model.findings import (
     AuditedStage,
     Claim,
     Crossing,
     Hallucination,
+    LostFact,
     Occurrence,
     Quote,
     RunAudit,
@@ -47,7 +49,7 @@ def chain(outputs):
 
 def run_of(run_id, stages, claims=(), hallucinations=()):
     handoffs = tuple((source, stage.id) for stage in stages for source in stage.upstream)
-    hashes = tuple(digest(repr((run_id, stage))) for stage in stages)
+    hashes = tuple(digest(repr((run_id, stages[: index + 1]))) for index in range(len(stages)))
     return RunAudit(run_id, hashes[-1], "depot", stages, handoffs, tuple(claims), hallucinations, hashes)
 
 
@@ -135,3 +137,68 @@ def render(format, audit, ruling=None):
     stream = io.StringIO()
     write_audit(format, audit, ruling or ruling_for(audit), stream)
     return stream.getvalue()
+
+
+def qualified_run(run_id="august"):
+    """An error that a gate stopped, after a stage that was not recorded, in a run that lost a fact."""
+    run = faulty_run(run_id)
+    collector, analyst, *_ = run.stages
+    gap = Gap("output", "the output was not recorded", "Turn on content capture.")
+    stages = (
+        AuditedStage("planner", "planner", None, (), gaps=(gap,)),
+        replace(collector, upstream=("planner",), gate="retry"),
+        replace(analyst, output="No figures yet.", final=True),
+    )
+    found = replace(
+        run.hallucinations[0],
+        shipped=False,
+        occurrences=run.hallucinations[0].occurrences[:1],
+        crossings=(Crossing("collector", "analyst", "dropped", "raw"),),
+        states={"collector": "raw"},
+        unobserved_before=("planner",),
+    )
+    lost = (LostFact("depot code", "collector", "analyst", "DP-7"),)
+    return replace(run_of(run_id, stages, run.claims[:1], (found,)), lost_facts=lost)
+
+
+def audit_quoting(text):
+    """An audit and its ruling, with the text in every place that a trace or a settings file can reach."""
+    first, second = f"a{text}", f"b{text}"
+    about = {"model": text, "location": Location(text, 1), "gaps": (Gap("evidence", text, text),)}
+    stages = (
+        AuditedStage(first, first, f"{text} {text} {text}", (), **about),
+        AuditedStage(second, second, text, (first,), final=True, gate="escalate", **about),
+    )
+    trail = (
+        Occurrence(first, len(text) + 1, 2 * len(text) + 1, text, "raw", text),
+        Occurrence(second, 0, len(text), text, "narrative", text),
+    )
+    error = replace(
+        faulty_run().hallucinations[0],
+        origin=first,
+        message=text,
+        expected=text,
+        evidence=Quote(text, text),
+        occurrences=trail,
+        crossings=(Crossing(first, second, "escaped", "raw", "narrative"),),
+        states={first: "raw", second: "narrative"},
+        unobserved_before=(text,),
+    )
+    findings = (error, replace(error, id="1" * 12, severity="warning"), replace(error, id="2" * 12))
+    claims = [Claim(first, 0, 1, text, "figure", "contradicted")]
+    lost = (LostFact(text, first, second, text),)
+    faulty = replace(run_of(text, stages, claims, findings), pipeline=text, tags=(text,), lost_facts=lost)
+    unchecked = run_of(f"{text}2", stages, [Claim(first, 0, 1, text, "figure", "unchecked", text)])
+    audit = audit_of(faulty, unchecked, problems=[Problem(text, 3, text)], notes=[Note(text, text)])
+    ruling = Ruling(2, (text,), frozenset({error.id}), {"2" * 12: text})
+    return replace(audit, info=replace(INFO, tags=(text,))), ruling
+
+
+# What would be markup, or a command, in one format or another.
+MARKUP = (
+    '<img src="x.png" onerror="document.title=1"></script><script>document.title=1</script><!--',
+    "[bold red]x[/] [/oops] [link=file]y[/link] :smile: \x1b[2J\x1b]0;title\x07\x9b1m\r\u202egnp",
+    "\n# Heading\n| a | b |\n![i](x.png) [l](x.html) **b** `c` <b>t</b> www.example.com ~~s~~ \\",
+    "]]> &amp; &#0; \x00 \ufffe {0} {{ 7 * 7 }} {% raw %} '\" [[ATTACHMENT|notes.txt]]",
+    "\n::error::made up\n##[group]made up ##vso[task.complete]",
+)

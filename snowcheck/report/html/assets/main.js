@@ -53,7 +53,9 @@ async function startFindings() {
   byId("earlier").onclick = () => choose(list.neighbour(-1));
   byId("later").onclick = () => choose(list.neighbour(1));
   byId("back").onclick = () => list.focus();
-  byId("run").onkeydown = ({ key }) => key === "Escape" && list.focus();
+  byId("run").onkeydown = ({ key }) => {
+    if (key === "Escape") list.focus();
+  };
   for (const button of document.querySelectorAll("[data-filter]")) {
     const [pipeline, escaped] = JSON.parse(button.dataset.filter);
     button.onclick = () => {
