@@ -1,6 +1,7 @@
 """The [nli] table: the entailment model."""
 
 from pathlib import Path
+from typing import Literal
 
 from snowcheck.config.section import Section
 from snowcheck.model.text import digest
@@ -15,6 +16,8 @@ class NliSettings(Section, frozen=True):
     model: str = DEFAULT_MODEL
     # A commit, tag or branch. The default model's is pinned.
     revision: str | None = None
+    # On a CPU. A GPU always runs in fp32.
+    precision: Literal["int8", "fp32"] = "int8"
 
 
 def model_revision(nli: NliSettings) -> str:
@@ -39,7 +42,12 @@ def model_version(nli: NliSettings) -> str | None:
     if not nli.enabled:
         return None
     folder = model_folder(nli)
-    if folder is None or folder.parent.name == "snapshots":
-        return f"{nli.model}@{folder.name if folder else model_revision(nli)}"
-    files = sorted((file.name, file.stat()) for file in folder.iterdir() if file.is_file())
-    return f"{nli.model}@{digest(repr([(name, s.st_size, s.st_mtime_ns) for name, s in files]), 12)}"
+    return f"{nli.model}@{folder_version(folder) if folder else model_revision(nli)}"
+
+
+def folder_version(folder: Path) -> str:
+    """The commit of a downloaded model. For a user's folder, a hash that changes with any file in it."""
+    if folder.parent.name == "snapshots":
+        return folder.name
+    files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]
+    return digest(repr([(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]), 12)

@@ -1,43 +1,154 @@
-"""Judges the statements of one run."""
+"""Judges the statements of one run: the cheap signals first, and the model for what they leave in doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
+from snowcheck.checks.confidence import confidence
+from snowcheck.checks.prose.cascade import Cascade
+from snowcheck.checks.prose.entailment import reader
+from snowcheck.checks.prose.examiner import Case, Examiner
+from snowcheck.checks.prose.ledger import Echo, Ledger
 from snowcheck.checks.prose.lexicon import lexicon
-from snowcheck.checks.prose.wording import Wording, read
-from snowcheck.claims.sentences import sentence_spans
+from snowcheck.checks.prose.statement import Statement, Suspicion
 from snowcheck.config.settings import Settings
-from snowcheck.model.judgement import Judgement, StageView
+from snowcheck.model.findings import Verdict
+from snowcheck.model.judgement import Fault, Form, Judgement, StageView
 
-_UNDECIDED = "word overlap cannot decide it; --nli can"
-_FEWEST_TERMS = 2
+_FOREIGN = "it is in a language that the prose checks do not know"
+_FOREIGN_SOURCE = "the evidence is in a language that the prose checks do not know"
+_NO_SOURCES = "the prompts are silent on it, and no sources were recorded"
+_INHERITED = "it restates an earlier stage's statement, which was not found faulty"
+# A stage with this share of new terms is not retelling its prompts, so their silence says nothing.
+_OWN_KNOWLEDGE = 0.3
 
 
 class StatementChecker:
     """One for each run, given its stages in order."""
 
     def __init__(self, settings: Settings) -> None:
-        self._lexicon = lexicon(settings.packs)
-        self._passages: dict[str, list[Wording]] = {}
+        self._settings = settings
+        words = lexicon(settings.packs)
+        self._examiner = Examiner(words)
+        self._cascade = Cascade(settings.packs, reader(settings.nli) if settings.nli.enabled else None)
+        self._ledger = Ledger(words, self._cascade.entails if settings.nli.enabled else None)
 
     def check(self, view: StageView, exact: Sequence[Judgement]) -> list[Judgement]:
         """`exact` is what the figure, date and reference checks made of this stage."""
-        passages = [passage for item in view.evidence for passage in self._read(item.text)]
-        judgements = []
-        for segment in view.segments:
-            start, end = segment.start, segment.end
-            if segment.form not in ("prose", "item") or any(start <= j.start < end for j in exact):
-                continue
-            said = read(segment.text, self._lexicon)
-            if len(said.terms) < _FEWEST_TERMS or "chat" in said.cues or segment.text.endswith(("?", ":")):
-                continue
-            if any(said.terms <= p.terms and said.cues.keys() == p.cues.keys() for p in passages):
-                judgements.append(Judgement(start, end, "statement", "supported"))
-            else:
-                reason = view.unchecked_reason or _UNDECIDED
-                judgements.append(Judgement(start, end, "statement", "unchecked", reason=reason))
-        return judgements
+        cases = self._examiner.examine(view, exact)
+        silence = self._why_silence_proves_nothing(view)
+        stages = view.ancestors | {view.stage.id}
+        return [judgement for case in cases for judgement in self._judge(case, view, stages, silence)]
 
-    def _read(self, text: str) -> list[Wording]:
-        if text not in self._passages:
-            self._passages[text] = [read(text[a:b], self._lexicon) for a, b in sentence_spans(text)]
-        return self._passages[text]
+    def _why_silence_proves_nothing(self, view: StageView) -> str | None:
+        if view.grounding in ("partial", "none"):
+            return view.unchecked_reason
+        if self._examiner.has_foreign_source:
+            return _FOREIGN_SOURCE
+        return (
+            _NO_SOURCES if view.grounding == "prompts" and self._examiner.novelty > _OWN_KNOWLEDGE else None
+        )
+
+    def _judge(
+        self, case: Case, view: StageView, stages: frozenset[str], silence: str | None
+    ) -> list[Judgement]:
+        statement = case.statement
+        echoes = self._ledger.echoes(statement, stages) if self._ledger else []
+        found = [judgement for echo in echoes for judgement in _follow(case, echo)]
+        if echoes and "rejection" in statement.said.cues:
+            return _merged(found)
+        explained = frozenset[str]().union(*(echo.entry.suspicion.keys for echo in echoes))
+        for suspicion in case.suspicions:
+            if suspicion.keys.isdisjoint(explained) and (suspicion.contradicted or not silence):
+                judgement = self._fault(statement, suspicion)
+                if self._is_reported(judgement, view) and not any(_overlap(judgement, j) for j in found):
+                    found.append(self._recorded(judgement, statement, suspicion, view))
+        if case.stance != "none" and all(judgement.remark for judgement in found):
+            found += self._whole(case, view, silence)
+        return _merged(found)
+
+    def _whole(self, case: Case, view: StageView, silence: str | None) -> Iterator[Judgement]:
+        """The verdict on a sentence in which no rule found a particular fault."""
+        statement, start, end = case.statement, case.statement.segment.start, case.statement.segment.end
+        outcome = _FOREIGN if case.stance == "foreign" else self._cascade.decide(case, silence)
+        if not isinstance(outcome, Suspicion):
+            judgement = Judgement(
+                start, end, "statement", "unchecked" if outcome else "supported", reason=outcome
+            )
+        elif self._is_reported(judgement := self._fault(statement, outcome), view):
+            if not self._ledger.was_passed(outcome.keys, view.ancestors):
+                yield self._recorded(judgement, statement, outcome, view)
+                return
+            judgement = Judgement(start, end, "statement", "unchecked", reason=_INHERITED)
+        if case.stance == "fact" and not silence:
+            self._ledger.note_passed(view.stage.id, statement.novel)
+        # A sentence with a figure is counted as that figure.
+        if not statement.exact:
+            yield judgement
+
+    def _fault(self, statement: Statement, suspicion: Suspicion) -> Judgement:
+        sure = confidence(suspicion.model, suspicion.signals, self._settings.packs)
+        subject = " ".join((suspicion.rule, *sorted(suspicion.keys)))
+        fault = Fault(suspicion.rule, suspicion.message, sure, subject, suspicion.evidence, suspicion.signals)
+        verdict: Verdict = "contradicted" if suspicion.contradicted else "unsupported"
+        start, end = _place(statement, suspicion.span, suspicion.model != "hours")
+        form = _form(statement)
+        return Judgement(start, end, "statement", verdict, form, fault=fault, expected=suspicion.expected)
+
+    def _is_reported(self, judgement: Judgement, view: StageView) -> bool:
+        fault, settings = judgement.fault, self._settings
+        if fault is None or settings.severity(fault.rule) == "off":
+            return False
+        return fault.confidence >= settings.threshold(fault.rule, view.stage.model)
+
+    def _recorded(
+        self, judgement: Judgement, statement: Statement, suspicion: Suspicion, view: StageView
+    ) -> Judgement:
+        self._ledger.add((view.stage.id, judgement.start, judgement.end), statement.said, suspicion)
+        return judgement
+
+
+def _follow(case: Case, echo: Echo) -> Iterator[Judgement]:
+    statement, place = case.statement, echo.entry.place
+    if echo.kind == "corrects":
+        start, end = statement.segment.start, statement.segment.end
+        yield Judgement(start, end, "statement", "supported", corrects=(place,), remark=True)
+    elif "chat" not in statement.said.cues and not statement.said.text.endswith("?"):
+        start, end = _place(statement, echo.span, echo.entry.suspicion.model != "hours")
+        yield Judgement(start, end, "statement", "unsupported", _form(statement), roots=(place,))
+
+
+def _form(statement: Statement) -> Form:
+    return "prose" if statement.segment.form == "prose" else "data"
+
+
+def _place(statement: Statement, span: tuple[int, int], spare_figures: bool) -> tuple[int, int]:
+    """The span in the stage's output: its longest stretch that holds no figure, which has its own verdict."""
+    offset, text = statement.segment.start, statement.said.text
+    edges = [span[0]]
+    for part in statement.exact if spare_figures else ():
+        if part.start - offset < span[1] and part.end - offset > edges[-1]:
+            edges += [max(part.start - offset, edges[-1]), min(part.end - offset, span[1])]
+    start, end = max(
+        zip(edges[::2], [*edges[1::2], span[1]], strict=True), key=lambda edge: edge[1] - edge[0]
+    )
+    piece = text[start:end]
+    if not piece.strip(" ,"):
+        return offset + span[0], offset + span[1]
+    return offset + end - len(piece.lstrip(" ,")), offset + start + len(piece.rstrip(" ,"))
+
+
+def _overlap(one: Judgement, other: Judgement) -> bool:
+    return not other.remark and one.start < other.end and other.start < one.end
+
+
+def _merged(judgements: list[Judgement]) -> list[Judgement]:
+    """One claim for each span, however many faults it repeats."""
+    if len(judgements) < 2:
+        return judgements
+    by_span: dict[tuple[int, int, bool], Judgement] = {}
+    for one in judgements:
+        if first := by_span.get(key := (one.start, one.end, one.remark)):
+            one = replace(first, roots=first.roots + one.roots, corrects=first.corrects + one.corrects)
+        by_span[key] = one
+    return list(by_span.values())

@@ -9,12 +9,14 @@ import Stemmer
 
 from snowcheck.config.packs import Pack, contents
 
-_WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?")
+WORD = re.compile(r"[^\W_]+(?:['’][a-zA-Z]+)?")
 _MOST_REMEMBERED = 200_000
 
 
 def split_words(text: str) -> list[str]:
-    return _WORD.findall(text.replace("’", "'"))
+    """In lower case, one for each match of WORD."""
+    # The one letter whose lower case is two characters would split its word in two.
+    return WORD.findall(text.replace("’", "'").replace("İ", "I").lower())
 
 
 class _Terms(dict[str, str]):
@@ -53,11 +55,14 @@ class Lexicon:
             terms.clear()
         self.term = terms.__getitem__
         self.general = self.terms(" ".join(listed("general_words")).split())
+        self.plumbing = self.terms(" ".join(listed("plumbing_keys")).split())
+        self.mutual = self.terms(" ".join(listed("mutual_words")).split())
+        self.not_names = self.terms(" ".join(listed("not_names")).split())
         self.opposites: dict[str, frozenset[str]] = {}
         for line in listed("opposites"):
             left, right = (self.terms(side.split()) for side in line.split("/"))
-            for ones, others in ((left, right), (right, left)):
-                self.opposites |= {one: self.opposites.get(one, frozenset()) | others for one in ones}
+            for ones, theirs in ((left, right), (right, left)):
+                self.opposites |= {one: self.opposites.get(one, frozenset()) | theirs for one in ones}
         # A phrase is filed under its longest word, so that most sentences look at none.
         self._phrases: dict[str, list[tuple[str, str]]] = {}
         for pack in packs:
@@ -70,16 +75,17 @@ class Lexicon:
     def terms(self, words: Iterable[str]) -> frozenset[str]:
         return frozenset(filter(None, map(self.term, words)))
 
-    def cues(self, words: list[str]) -> dict[str, int]:
-        """Each kind of cue among these lower-case words, with the index of the first word of its first use."""
-        found: dict[str, int] = {}
+    def cues(self, words: list[str]) -> dict[str, list[int]]:
+        """Each kind of cue among these lower-case words, with the index of the word after each use."""
+        found: dict[str, list[int]] = {}
         if keywords := self._keywords.intersection(words):
             line = f" ^ {' '.join(words)} $ "
-            for keyword in keywords:
+            for keyword in sorted(keywords):
                 for phrase, cue in self._phrases[keyword]:
-                    if (at := line.find(phrase)) >= 0:
-                        index = max(line.count(" ", 0, at) - 1, 0)
-                        found[cue] = min(index, found.get(cue, index))
+                    at = line.find(phrase)
+                    while at >= 0:
+                        found.setdefault(cue, []).append(line.count(" ", 0, at + len(phrase)) - 2)
+                        at = line.find(phrase, at + 1)
         return found
 
 

@@ -1,0 +1,68 @@
+"""The verdict on a sentence as a whole. Word overlap settles the clear ones, and the model reads the rest."""
+
+from snowcheck.checks.confidence import confidence
+from snowcheck.checks.prose.entailment import Reader
+from snowcheck.checks.prose.examiner import Case
+from snowcheck.checks.prose.overlap import hypothesis, model_signals, premise, unsupported
+from snowcheck.checks.prose.statement import Statement, Suspicion
+from snowcheck.config.packs import Pack
+
+_NEEDS_MODEL = "word overlap cannot decide it: run with --nli"
+_READING = "it is an interpretation or a guess, which the evidence does not state"
+_TOO_LONG = "it is too long for the entailment model"
+_UNDECIDED = "the entailment model cannot decide it"
+
+# By word overlap alone, a sentence is sound below the first chance of a fault, and faulty above the second.
+SOUND, FAULTY = 0.04, 0.6
+# Once the model has read it, a sentence with less than this chance of a fault is sound.
+_SOUND_AFTER_READING = 0.1
+_SENSE = ("negation", "hedge", "cause", "effect")
+
+
+class Cascade:
+    def __init__(self, packs: tuple[Pack, ...], read: Reader | None) -> None:
+        self._packs, self._read = packs, read
+
+    def decide(self, case: Case, silence: str | None) -> Suspicion | str | None:
+        """A suspicion, or why the sentence is unchecked, or None if it is supported.
+
+        `silence` is why absence from the evidence proves nothing here, if it does not.
+        """
+        statement, signals = case.statement, case.signals
+        if signals is None:
+            return (silence or _UNDECIDED) if case.suspicions else None
+        if case.stance == "reading":
+            return None if is_restatement(statement) and not case.suspicions else _READING
+        chance = confidence("overlap", signals, self._packs)
+        if is_settled(case, chance):
+            return None
+        if self._read is None or (silence and signals["cover"] < 0.5) or not statement.library.passages:
+            sure = chance >= FAULTY or (self._read is not None and not statement.library.passages)
+            return silence or (unsupported(statement, "overlap", signals) if sure else _NEEDS_MODEL)
+        reading = self._read(premise(statement), hypothesis(statement.said.text))
+        if reading is None:
+            return _TOO_LONG
+        signals = model_signals(reading, signals)
+        if (
+            reading.entailed > 0.5
+            and confidence("entailment", signals, self._packs) < 2 * _SOUND_AFTER_READING
+        ):
+            return None
+        suspicion = unsupported(statement, "entailment", signals)
+        return silence if silence and not suspicion.contradicted else suspicion
+
+    def entails(self, text: str, other: str) -> bool:
+        reading = self._read(hypothesis(text), hypothesis(other)) if self._read else None
+        return reading is not None and reading.entailed > 0.7
+
+
+def is_settled(case: Case, chance: float) -> bool:
+    return not case.suspicions and (is_restatement(case.statement) or chance < SOUND)
+
+
+def is_restatement(statement: Statement) -> bool:
+    """Whether one passage has nearly all its words, with the same negation, hedge and cause."""
+    if statement.novel or not statement.cover or statement.share(statement.cover[0]) < 0.8:
+        return False
+    said, source = statement.said, statement.cover[0].said
+    return all((cue in said.cues) == (cue in source.cues) for cue in _SENSE)

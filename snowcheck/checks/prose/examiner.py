@@ -1,0 +1,106 @@
+"""Reads a stage's sentences beside the evidence in its view, and gathers every cheap signal."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from snowcheck.checks.prose.causes import invented_causes
+from snowcheck.checks.prose.fields import Flag, flags_in, wrong_fields
+from snowcheck.checks.prose.hours import Timetable, states_hours, timetable_in, wrong_hours
+from snowcheck.checks.prose.lexicon import Lexicon
+from snowcheck.checks.prose.names import wrong_names
+from snowcheck.checks.prose.overlap import novelty, overlap_signals
+from snowcheck.checks.prose.passages import Library
+from snowcheck.checks.prose.stance import Stance, stance
+from snowcheck.checks.prose.statement import Statement, Suspicion
+from snowcheck.checks.prose.twists import twists
+from snowcheck.checks.prose.wording import Wording, is_foreign
+from snowcheck.model.judgement import Judgement, StageView
+
+_LOWER_CASE_WORD = re.compile(r"(?<![\w/.@-])[a-z]{3,}")
+# A sentence with a figure is about the figure, unless it has this many new terms besides.
+_BESIDES_A_FIGURE = 3
+
+
+@dataclass
+class Case:
+    statement: Statement
+    stance: Stance
+    # What the rules for names, negation, hedges, causes and fields suspect.
+    suspicions: list[Suspicion]
+    # None if the sentence is not to be judged as a whole.
+    signals: dict[str, float] | None = None
+
+
+class Examiner:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self.library = Library(lexicon)
+        self._wordings: dict[str, Wording] = {}
+        self._structures: dict[str, tuple[list[Flag], Timetable | None, bool]] = {}
+        # Of the stage last examined: whether a source is in an unknown language, and its share of new terms.
+        self.has_foreign_source = False
+        self.novelty = 0.0
+
+    def examine(self, view: StageView, exact: Sequence[Judgement]) -> list[Case]:
+        self.library.show(view.evidence)
+        flags, timetables = self._structure(view)
+        common = frozenset(_LOWER_CASE_WORD.findall(view.stage.output or ""))
+        cases, topic = [], frozenset[str]()
+        for statement in self._statements(view, exact):
+            segment, said = statement.segment, statement.said
+            is_sentence = segment.form in ("prose", "item")
+            case = Case(statement, stance(segment, said, self._lexicon) if is_sentence else "none", [])
+            if flags and any(not flag.names.isdisjoint(said.terms) for flag in flags):
+                topic = said.terms
+            if case.stance in ("fact", "reading"):
+                case.suspicions += wrong_fields(statement, flags, topic) if flags else ()
+                case.suspicions += wrong_hours(statement, timetables) if timetables else ()
+                case.suspicions += wrong_names(statement, common)
+            if case.stance == "fact":
+                case.suspicions += [*twists(statement), *invented_causes(statement)]
+            cases.append(case)
+        self._weigh([case for case in cases if case.stance in ("fact", "reading")], bool(timetables))
+        return cases
+
+    def _statements(self, view: StageView, exact: Sequence[Judgement]) -> list[Statement]:
+        ordered = sorted(exact, key=lambda judgement: judgement.start)
+        starts = [judgement.start for judgement in ordered]
+        statements = []
+        for segment in view.segments:
+            if segment.form not in ("code", "formula"):
+                if (said := self._wordings.get(segment.text)) is None:
+                    said = self._wordings[segment.text] = Wording(segment.text, self._lexicon)
+                within = ordered[bisect_left(starts, segment.start) : bisect_left(starts, segment.end)]
+                statements.append(Statement(segment, said, self.library, self._lexicon, within))
+        return statements
+
+    def _structure(self, view: StageView) -> tuple[list[Flag], list[Timetable]]:
+        for item in view.evidence:
+            if item.text not in self._structures:
+                document = self.library.document(item)
+                sample = [said for said, is_field in document.sentences[:40] if not is_field][:8]
+                self._structures[item.text] = (
+                    flags_in(document, item.id, self._lexicon),
+                    timetable_in(document, item.id),
+                    2 * sum(is_foreign(said, self._lexicon) for said in sample) > len(sample),
+                )
+        found = [self._structures[item.text] for item in view.evidence]
+        self.has_foreign_source = any(foreign for _, _, foreign in found)
+        return [flag for flags, _, _ in found for flag in flags], [table for _, table, _ in found if table]
+
+    def _weigh(self, cases: list[Case], has_timetable: bool) -> None:
+        statements = [case.statement for case in cases]
+        self.novelty = novelty(statements)
+        for index, (case, statement) in enumerate(zip(cases, statements, strict=True)):
+            if _is_about_figures(statement) or (has_timetable and states_hours(statement)):
+                continue
+            near = novelty(statements[max(index - 1, 0) : index] + statements[index + 1 : index + 2])
+            case.signals = overlap_signals(statement, self.novelty, near)
+
+
+def _is_about_figures(statement: Statement) -> bool:
+    if any(part.form not in ("data", "prose") or part.fault or part.roots for part in statement.exact):
+        return True
+    return bool(statement.exact) and len(statement.novel) < _BESIDES_A_FIGURE

@@ -1,0 +1,112 @@
+"""The cheap signals of how well the evidence supports a statement as a whole."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from snowcheck.checks.prose.entailment import Entailment
+from snowcheck.checks.prose.statement import Statement, Suspicion
+
+_LONGEST_PREMISE = 560
+# With this little evidence, the model reads all of it.
+_ALL_OF_IT = 8
+_MARKUP = re.compile(r"[*_`]{2,}|\s*[(\[](?:\w+ )?\d{1,2}(?:(?:,| and| &) \d{1,2})*[)\]]")
+_FRAME = re.compile(
+    r"^(?:(?:based on|according to|as (?:stated|mentioned|described|noted) in) [^,]{1,60}"
+    r"|however|additionally|overall|therefore|furthermore|moreover|also|finally|in \w+), ",
+    re.IGNORECASE,
+)
+
+
+def novelty(statements: Sequence[Statement]) -> float:
+    """The share of these statements' terms that is new."""
+    return sum(len(s.novel) for s in statements) / (sum(len(s.said.terms) for s in statements) + 1)
+
+
+def overlap_signals(statement: Statement, stage_novelty: float, near_novelty: float) -> dict[str, float]:
+    said, novel = statement.said, statement.novel
+    terms = [term for term in said.sequence if term]
+    is_record = float(statement.library.is_record)
+    novel_count = math.log1p(len(novel))
+    return {
+        "novel_count": novel_count,
+        "novel_share": len(novel) / len(said.terms),
+        "novel_pairs": math.log1p(sum(a in novel and b in novel for a, b in pairwise(terms))),
+        "general_missing": len(statement.missing - novel) / len(said.terms),
+        "length": math.log(len(said.terms)),
+        "best_passage": statement.share(*statement.cover[:1]),
+        "cover": statement.share(*statement.cover),
+        "loose_pairs": _loose_pairs(statement, terms),
+        "stage_novelty": stage_novelty,
+        "near_novelty": near_novelty,
+        "record": is_record,
+        "record_novel": is_record * novel_count,
+        "record_hearsay": is_record * ("hearsay" in said.cues),
+        "figure": float(bool(statement.exact)),
+        "appraisal": float("appraisal" in said.cues),
+        "reading": float("reading" in said.cues),
+    }
+
+
+def _loose_pairs(statement: Statement, terms: list[str]) -> float:
+    """The share of neighbouring terms that the evidence has, but never in one passage."""
+    postings = statement.library.postings
+    known = [postings[term] for term in terms if term in postings]
+    loose = sum(len(a) + len(b) < 200 and set(a).isdisjoint(b) for a, b in pairwise(known))
+    return loose / len(terms)
+
+
+def model_signals(reading: Entailment, signals: dict[str, float]) -> dict[str, float]:
+    doubt = _squashed_odds(1 - reading.entailed)
+    return {
+        **signals,
+        "doubt": doubt,
+        "record_doubt": signals["record"] * doubt,
+        "contradiction": reading.contradicted,
+        "close_contradiction": reading.contradicted * signals["best_passage"],
+    }
+
+
+def _squashed_odds(probability: float) -> float:
+    """Log odds, kept within about -1 and 1."""
+    return math.log((probability + 0.002) / (1.002 - probability)) / 6
+
+
+def premise(statement: Statement) -> str:
+    """The passages that bear most on the statement, in the evidence's order."""
+    library = statement.library
+    wanted = [*statement.cover, *statement.nearest[1:2]]
+    if statement.cover:
+        # The sentence before often says who "she" or "it" is.
+        wanted += library.around(statement.cover[0])
+    if len(library.passages) <= _ALL_OF_IT:
+        wanted += library.passages
+    chosen: dict[int, str] = {}
+    for passage in wanted:
+        text = " ".join(passage.said.text.split())
+        if not text.endswith("?") and sum(map(len, chosen.values())) + len(text) <= _LONGEST_PREMISE:
+            chosen.setdefault(passage.number, text)
+    return " ".join(text for _, text in sorted(chosen.items()))
+
+
+def hypothesis(text: str) -> str:
+    """The sentence without its markup, its citation marks and its opening "According to ...,"."""
+    bare = _FRAME.sub("", " ".join(_MARKUP.sub("", text).split()))
+    return bare[:1].upper() + bare[1:]
+
+
+def unsupported(statement: Statement, model: str, signals: dict[str, float]) -> Suspicion:
+    said = statement.said
+    absent = statement.novel or statement.missing
+    places = [index for index, term in enumerate(said.sequence) if term in absent]
+    span = said.clause_span(places[0], places[-1]) if places else said.span(0, len(said.spans) - 1)
+    quote = statement.nearest[0].quote() if statement.nearest else None
+    if signals.get("contradiction", 0) > 0.9 and signals["best_passage"] >= 0.5:
+        rule, message, contradicted = "unsupported-statement", "The evidence says otherwise.", True
+    else:
+        words = ", ".join(f'"{word}"' for word in list(dict.fromkeys(said.words[i] for i in places))[:4])
+        rule, contradicted = "unsupported-statement", False
+        message = "The evidence does not say this" + (f": it has nothing on {words}." if words else ".")
+    keys = absent or statement.specific
+    return Suspicion(rule, model, span, message, signals, keys, contradicted, quote)
