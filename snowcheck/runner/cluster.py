@@ -24,6 +24,8 @@ class ClusterPool:
             import distributed
         except ImportError as error:
             raise SnowcheckError("--scheduler needs Dask. Install snowcheck's `cluster` extra.") from error
+        # Dask's client has few type annotations.
+        connect: Any = distributed.Client
         self._job = job
         self._address = address
         self._build = build_version(job.settings)
@@ -31,7 +33,7 @@ class ClusterPool:
             dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         )
         try:
-            self._client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client = connect(address, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise self._error(f"cannot reach the Dask scheduler: {error}. Check the address") from error
         self._executor = self._client.get_executor(pure=False)

@@ -12,10 +12,10 @@ from snowcheck.runner.pool import LocalPool, usable_cores
 from snowcheck.runner.work import Batch, Job, Worked, WorkerLost, crash, work
 
 _BATCH_RUNS = 64
-_BATCH_BYTES = 200_000
+_BATCH_CHARACTERS = 200_000
 _BATCHES_PER_WORKER = 2
 # With less text than this for each, starting a process costs more than it gains.
-_BYTES_WORTH_A_WORKER = 600_000
+_CHARACTERS_WORTH_A_WORKER = 600_000
 # Beyond this the one reader and writer is the limit, and each worker only costs memory.
 _MOST_DEFAULT_WORKERS = 8
 # Each worker loads a copy of the entailment model.
@@ -41,7 +41,7 @@ def dispatch(
     """Results as they are finished. With `workers` None, the size of the input decides."""
     if not waiting:
         return
-    workers = workers or default_workers(sum(entry.slot.length for entry in waiting), job)
+    workers = workers or default_workers(sum(entry.characters for entry in waiting), job)
     # Small batches of a small input, so that every worker has some.
     most_runs = min(_BATCH_RUNS, max(1, len(waiting) // (4 * workers)))
     batches = ({entry.key: load(entry) for entry in group} for group in _groups(waiting, most_runs))
@@ -55,9 +55,9 @@ def dispatch(
         yield from (work(batch, job) for batch in batches)
 
 
-def default_workers(size: int, job: Job) -> int:
+def default_workers(characters: int, job: Job) -> int:
     most = _MOST_DEFAULT_WORKERS_WITH_MODEL if job.settings.nli.enabled else _MOST_DEFAULT_WORKERS
-    return max(1, min(usable_cores(), most, size // _BYTES_WORTH_A_WORKER))
+    return max(1, min(usable_cores(), most, characters // _CHARACTERS_WORTH_A_WORKER))
 
 
 def _groups(waiting: Sequence[Waiting], most_runs: int) -> Iterator[list[Waiting]]:
@@ -65,8 +65,8 @@ def _groups(waiting: Sequence[Waiting], most_runs: int) -> Iterator[list[Waiting
     size = 0
     for entry in waiting:
         group.append(entry)
-        size += entry.slot.length
-        if len(group) == most_runs or size >= _BATCH_BYTES:
+        size += entry.characters
+        if len(group) == most_runs or size >= _BATCH_CHARACTERS:
             yield group
             group, size = [], 0
     if group:

@@ -4,7 +4,6 @@ Knowing the whole gives an exact progress bar and the right number of workers, a
 not held while a slow pipe is read.
 """
 
-import pickle
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from snowcheck.model.errors import Note, Problem
 from snowcheck.model.text import digest
 from snowcheck.model.trace import Run, content_hash, empty_hash, extend_hash
 from snowcheck.runner.shard import Shard
-from snowcheck.runner.spool import Slot, Spool
+from snowcheck.runner.spool import Inputs, Slot, Spool
 from snowcheck.runner.work import crash
 
 
@@ -27,11 +26,12 @@ class Waiting(NamedTuple):
     # Names everything that the run's result depends on.
     key: str
     slot: Slot
+    characters: int
 
 
 class Intake:
     def __init__(self, spool: Spool, shard: Shard, build: str) -> None:
-        self._spool, self._shard, self._build = spool, shard, build
+        self._inputs, self._shard, self._build = Inputs(spool), shard, build
         self._waiting: list[Waiting] = []
         self.problems: list[Problem] = []
         self.crashes: list[Problem] = []
@@ -59,8 +59,7 @@ class Intake:
         return [entry for _, namesakes in by_id for entry in self._distinct(list(namesakes))]
 
     def load(self, entry: Waiting) -> Run:
-        run: Run = pickle.loads(self._spool.read(entry.slot))
-        return run
+        return self._inputs.read(entry.slot)
 
     def _keep(self, run: Run) -> None:
         try:
@@ -71,8 +70,7 @@ class Intake:
         except Exception as error:
             self.crashes.append(crash(run, error))
         else:
-            slot = self._spool.add(pickle.dumps(run, pickle.HIGHEST_PROTOCOL))
-            self._waiting.append(Waiting(run.run_id, hashed, key, slot))
+            self._waiting.append(Waiting(run.run_id, hashed, key, self._inputs.add(run), _characters(run)))
 
     def _distinct(self, namesakes: list[Waiting]) -> Iterable[Waiting]:
         if len(namesakes) == 1:
@@ -85,6 +83,10 @@ class Intake:
         """An order for copies of one run that does not depend on which was read first."""
         run = self.load(entry)
         return [(s.location.file, s.location.line or 0) for s in run.stages if s.location], run.tags
+
+
+def _characters(run: Run) -> int:
+    return sum(len(s.output or "") + sum(len(item.text) for item in s.evidence) for s in run.stages)
 
 
 def _earlier_hashes(run: Run) -> Iterator[str]:
