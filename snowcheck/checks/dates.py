@@ -74,7 +74,13 @@ class DateChecker:
                 (self._overlap(words, dated), dated) for dated in known if _comparable(date, dated.date)
             ]
             fit, other = max(rivals, key=lambda rival: rival[0], default=(0.0, None))
-            if other and fit >= _SAME_EVENT and held <= 0 and len(words) > 1 - (not same):
+            if (
+                other
+                and fit >= _SAME_EVENT
+                and held <= 0
+                and not (same and date.day)
+                and len(words) > 1 - (not same)
+            ):
                 message = f"{mark[0]} contradicts the evidence, which gives {other.text}."
                 quote = Quote(other.source, one_line(other.sentence, 300))
                 fault = exact_fault("contradicted-date", message, str(date), self._packs, quote, fit)

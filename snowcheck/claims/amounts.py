@@ -108,7 +108,9 @@ class AmountReader:
         if unit in ("basis_point", "cent"):
             scale, unit = 0.01, "point" if unit == "basis_point" else "USD"
         countable = not (scale or decimals or unit.isupper() or unit in ("percent", "point"))
-        minor = countable and (not digits or abs(number) <= _LARGEST_MINOR or (plain and _in_a_name(lead)))
+        minor = countable and (
+            not digits or abs(number) <= _LARGEST_MINOR or (plain and _in_a_name(lead, text[end : end + 3]))
+        )
         bound = "above" if suffix["plus"] else self._bound(lead)
         return Amount(start, end, text[start:end], number, decimals, scale, unit, bound, minor)
 
@@ -179,15 +181,17 @@ def _is_negative(text: str, mark: re.Match[str], end: int, previous: Amount | No
     return not (follows_amount or before[-1:].isalnum())
 
 
-def _in_a_name(lead: str) -> bool:
-    """Whether a capitalised word inside a sentence stands just before, as in "the Fortune 500"."""
+def _in_a_name(lead: str, following: str) -> bool:
+    """Whether a capitalised word stands beside it within a sentence: "the Fortune 500", "12 Mill Lane"."""
+    if following[:1] == " " and following[1:2].isupper() and lead[-1:] == " " and lead[-2:-1].isalpha():
+        return True
     words = lead.split(" ")
     return len(words) > 2 and not words[-1] and words[-2][:1].isupper() and words[-2].isalpha()
 
 
 def _as_range(text: str, low: Amount, high: Amount) -> tuple[Amount, Amount]:
     """In "5-10%" and "between $5 and $10 million", both ends take the scale and the unit."""
-    if high.start - low.end > 5 or low.number >= high.number:
+    if high.start - low.end > 5 or low.number >= high.number or low.unit not in ("", high.unit or low.unit):
         return low, high
     gap, lead = text[low.end : high.start], text[max(0, low.start - 14) : low.start].lower()
     between = gap == " and " and lead.endswith("between ")

@@ -12,12 +12,12 @@ from snowcheck.claims.markup import FRACTION_BAR, FRACTION_END
 
 # A segment's shape has one character for each thing in it: `n` an amount, `w` a word, `,` a break.
 _PIECE = re.compile(
-    r"(?<= )(?:x|divided by|multiplied by|plus|minus|equals)(?= )|\w+(?:[-'’&./]\w+)*|[<>!]=|\S"
+    r"(?<= )(?:x|divid(?:e|ed|ing) by|multipl(?:y|ied|ying) by|plus|minus|equals)(?= )|\w+(?:[-'’&./]\w+)*|[<>!]=|\S"
 )
 _SHAPES = {
-    **dict.fromkeys(("x", "×", "*", "·", "multiplied by"), "*"),
+    **dict.fromkeys(("x", "×", "*", "·", "multiply by", "multiplied by", "multiplying by"), "*"),
     **dict.fromkeys(("-", "−", "–", "minus"), "-"),
-    **dict.fromkeys(("/", "÷", "divided by"), "/"),
+    **dict.fromkeys(("/", "÷", "divide by", "divided by", "dividing by"), "/"),
     **dict.fromkeys(("=", "≈", "equals"), "="),
     **dict.fromkeys(("$", "%", "~", "&", "'"), ""),
     **dict.fromkeys(("√", "∑"), "w*"),
@@ -26,7 +26,7 @@ _SHAPES = {
     FRACTION_END: "))",
 }
 _OPERATOR_HINT = re.compile(
-    rf"[=≈×÷*+^{FRACTION_BAR}]|[\s)][-−–/x]\s|\)/|/\(|divided by|multiplied by|equals"
+    rf"[=≈×÷*+^{FRACTION_BAR}]|[\s)][-−–/x]\s|\)/|/\(|divid\w+ by|multipl\w+ by|equals"
 )
 # Words that only say what an operand is: after it, in brackets after it, or before it.
 _ASIDES = re.compile(r"(?<=[n)])w{0,3}\([w,]+\)|(?<=n)w{1,4}(?=[-+*/)=])|(?<=[-+*/(])w{1,5},?(?=\(?n)")
@@ -61,9 +61,17 @@ def formulas(text: str, amounts: Sequence[Amount], whens: Sequence[When]) -> lis
                 chained_to = run.end()
             body, first, before = body[result:], first + 1, ""
         if formula := _formula(body, first, before, after):
+            if result and _explains(formula, amounts):
+                formula = Formula(formula.program, formula.operands, (first - 1,))
             found.append(formula)
             chained_to = run.end()
     return found
+
+
+def _explains(formula: Formula, amounts: Sequence[Amount]) -> bool:
+    """Whether brackets after an amount hold its working, and not a range such as "5 (3 - 8)"."""
+    low, high = (amounts[index] for index in (formula.operands[0], formula.operands[-1]))
+    return formula.program is not None and (formula.program != "nn-" or low.size > high.size)
 
 
 def _shape(text: str, amounts: Sequence[Amount], whens: Sequence[When]) -> Iterator[str]:
@@ -95,12 +103,12 @@ def _formula(body: str, first: int, before: str, after: str) -> Formula | None:
     equated = "=" in (before, after)
     bracketed = body.startswith("(") and body.endswith(")")
     # With no equals sign, a stroke is more likely a dash or a range.
-    if not count or not (equated or bracketed or re.search(r"n\)*[+*/]\(*n", body)):
+    if not count or not (equated or bracketed or re.search(r"n\)*\+\(*n|[*/]\(*n", body)):
         return None
     body = _balanced(re.sub(r"(?<=[n)])\(", "*(", body.rstrip("(")))
-    in_words = before == "w" and body[0] in "-+*/^"
+    in_words = body[0] in "*/^" or (before == "w" and body[0] in "-+")
     program = None if in_words else compile_shape(body)
-    if program in ("n", "n~") or (program is None and not equated):
+    if program in ("n", "n~") or (program is None and not equated and not re.match(r"\)*[*/]", body)):
         return None
     return Formula(program, operands)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|[{}\[\]():,]|[^\s{}\[\]():,"']+""", re.DOTALL)
-_OPENING = re.compile(r"""\s*(?:\[\s*){0,8}(?:\{\s*["']|\[\s*(?:["'(]|-?[\d.]+\s*,))""")
+_OPENING = re.compile(r"""\s*(?:\[\s*){0,8}(?:\{\s*["']|\[\s*\(?(?:["']|-?[\d.]+\s*,(?!\d{3}\b)))""")
 _LONGEST_NAME = 60
 _MOST_NAMES = 6
 _DEEPEST_PATH = 6

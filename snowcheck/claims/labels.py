@@ -33,6 +33,8 @@ _LEVEL_LEAD = re.compile(
     r"\b(?:to|from|at|with|versus|vs\.?|reach\w*)(?: (?:about|approximately|around|nearly|just|over|an?))?[\s(]*\Z"
 )
 _MOVED_LEAD = re.compile(r"\b(up|down)(?: (?:about|approximately|around|nearly|roughly|almost))?\s*\Z")
+_COMPARISON = re.compile(r"\b(?:from|compared|versus|vs|prior|previous|than|over|since)\b")
+_OPENING = re.compile(r"[Bb]eginning|[Ss]tart of|[Oo]pening")
 _NAME_LENGTH = 6
 
 
@@ -90,6 +92,9 @@ def labels(
         period = periods[index]
         if period or "earlier" not in cues:
             period = period.within(setting.period)
+        if period.years and _OPENING.search(lead + tail):
+            # The start of a year is the end of the one before.
+            period = Period(period.years | {min(period.years) - 1})
         place = f"{frame} {index}/{len(amounts)} {period.order}" if frame else ""
         found.append(Label(name, around, period, cues, change, place))
         lead = next_lead
@@ -148,11 +153,18 @@ def _periods(text: str, amounts: Sequence[Amount], whens: Sequence[When], respec
             found.append(own[index].period.within(earlier[-1].period if earlier else NO_PERIOD))
         elif earlier and earlier[-1].start >= floor:
             found.append(earlier[-1].period)
-        elif re.search(r"\b(?:from|compared|versus|vs|prior|previous)\b", text[floor : amount.start]):
+        elif _COMPARISON.search(text, floor, amount.start):
             found.append(NO_PERIOD)
         else:
-            found.append(earlier[-1].period if earlier else _joined(spans))
+            found.append(earlier[-1].period if earlier else _later(text, amount, free))
     return found
+
+
+def _later(text: str, amount: Amount, free: Sequence[When]) -> Period:
+    """The period that ends the sentence, unless it is the other side of a comparison."""
+    if not free or _COMPARISON.search(text, amount.end, free[0].start) and len(free[0].period.years) < 2:
+        return NO_PERIOD
+    return _joined(free)
 
 
 def _listed_together(text: str, whens: Sequence[When]) -> list[list[When]]:

@@ -16,9 +16,13 @@ _VALUES = re.compile(_VALUE)
 _CELL_CHARACTERS = " \t\r0123456789,.$€£()%—–−-"
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _FOOTNOTE = re.compile(r"(?:\s*\([a-z]\))+\s*$")
+_VERSUS = re.compile(r"\s*(?:vs|versus|compared)\b")
 _LONGEST_TITLE = 140
 _FEWEST_WRAPPED = 60
 _MOST_HEADING_LINES = 40
+_MOST_SECTION_LINES = 6
+_UNFINISHED = re.compile(r"(?:\b(?:of|to|and|for|from|in|by|the)|,)\Z", re.IGNORECASE)
+_RUN_TOGETHER = re.compile(r"[A-Za-z]{11,60}")
 
 
 def read_line_tables(text: str, vocabulary: Vocabulary, rows: "count[int]") -> tuple[list[Figure], str]:
@@ -39,6 +43,7 @@ class _Reader:
         # The lines of words since the last row, and the values after them.
         self._words: list[str] = []
         self._values: list[str] = []
+        self._width = 0
         self.figures: list[Figure] = []
 
     def line(self, line: str) -> str:
@@ -59,8 +64,13 @@ class _Reader:
         self._read_headings(" ".join(self._words))
         table = self._table
         cells = [table.cell(text, position) for position, text in enumerate(self._values, 1)]
-        row = [Cell(title, 0), *filter(None, cells)]
-        self.figures += table.row(row, -1, next(self._rows))
+        values = list(filter(None, cells))
+        # A total often has no title, so its cells run on from the row above it.
+        runs_on = self._width > 1 and len(values) == 2 * self._width
+        self._width = self._width if runs_on else len(values)
+        for start in range(0, len(values), self._width or 1):
+            row = [Cell("" if start else self._spaced(title), 0), *values[start : start + self._width]]
+            self.figures += table.row(row, -1, next(self._rows))
         self._words, self._values = [], []
 
     def _take_title(self) -> str:
@@ -69,16 +79,29 @@ class _Reader:
         if not words or (len(words) > 1 and all(_YEAR.fullmatch(line) for line in words[-2:])):
             return ""
         title = words.pop()
-        while words and title[0].islower() and len(title) < _LONGEST_TITLE:
+        read = self._vocabulary.lexicon.read
+        while words and len(title) < _LONGEST_TITLE and not period_marks(f"{words[-1]} {title}"):
+            wordless = not (read(title).terms or read(title).cues)
+            if not (title[0].islower() or wordless or _UNFINISHED.search(words[-1])):
+                break
             title = f"{words.pop()} {title}"
         return title[-2 * _LONGEST_TITLE :]
+
+    def _spaced(self, title: str) -> str:
+        """Some PDFs lose the spaces in a row's title."""
+        return (
+            title
+            if " " in title
+            else _RUN_TOGETHER.sub(lambda word: self._vocabulary.lexicon.parted(word[0]), title)
+        )
 
     def _read_headings(self, text: str) -> None:
         if not text:
             return
         self._scale = amount_reader(self._vocabulary).caption_scale(text) or self._scale
         columns = _column_periods(text)
-        if len(columns) > 1 or len(self._words) > 3:
+        if len(columns) > 1 or len(self._words) > _MOST_SECTION_LINES:
+            self._width = 0
             around = frozenset(self._vocabulary.lexicon.read(text[-300:]).terms)
             self._table = Table(Setting(around=around, scale=self._scale), self._vocabulary)
         elif not self.figures:
@@ -87,7 +110,7 @@ class _Reader:
             self._table.header([Cell(column, position) for position, column in enumerate(columns, 1)], 0)
         section = self._words[-1]
         if len(section) < _LONGEST_TITLE and not (len(columns) > 1 and period_marks(section)):
-            self._table.header([Cell(section, 0)], 0)
+            self._table.header([Cell(self._spaced(section), 0)], 0)
 
 
 def _parted(line: str) -> tuple[str, list[str]]:
@@ -139,7 +162,11 @@ def _column_periods(text: str) -> list[str]:
         if len(gap) > 45 or re.search(r"^\s*[.,]|\b(?:and|to|vs|through)\b", gap):
             runs.append([])
         runs[-1].append(mark)
-    return next(([mark[0] for mark in run] for run in reversed(runs) if len(run) > 1), [])
+    columns = [[mark[0] for mark in run] for run in runs if len(run) > 1]
+    # After "2024 2023", the years of "2024 vs. 2023" head a column of changes.
+    if compared := next((run for run in runs if len(run) > 2 and _VERSUS.match(text, run[-1].end())), None):
+        return [mark[0] for mark in compared[:-1]]
+    return columns[-1] if columns else []
 
 
 def _rejoined(lines: list[str]) -> Iterator[str]:

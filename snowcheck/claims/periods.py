@@ -86,5 +86,9 @@ def period_in(text: str) -> Period:
     return found
 
 
+def without_periods(text: str) -> str:
+    return _PERIOD.sub(" ", text)
+
+
 def _full_year(year: int) -> int:
     return year if year > 99 else 2000 + year if year < 70 else 1900 + year

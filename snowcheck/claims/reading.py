@@ -148,6 +148,8 @@ def _named_by_formula(figures: list[Figure], found: Sequence[Formula]) -> list[F
         if subject is None or figures[first].label.name != figures[first - 1].label.name:
             subject = figures[first].label
         for index in formula.results:
+            if index < first:
+                continue
             own = figures[index].label
             period, cues = own.period or subject.period, own.cues | subject.cues
             label = replace(own, name=subject.name, period=period, cues=cues, change=subject.change)

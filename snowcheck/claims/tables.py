@@ -10,7 +10,7 @@ from snowcheck.claims.amounts import amount_reader
 from snowcheck.claims.figure import NO_PERIOD, Amount, Figure, Label
 from snowcheck.claims.labels import MOVEMENTS, STANCES, Setting
 from snowcheck.claims.markup import without_markup
-from snowcheck.claims.periods import period_in
+from snowcheck.claims.periods import period_in, without_periods
 from snowcheck.claims.vocabulary import Vocabulary
 from snowcheck.claims.words import key_words
 
@@ -79,7 +79,7 @@ class Table:
         read = self._vocabulary.lexicon.read
         values = [cell for cell in cells if cell.amount or cell.blank]
         title = " ".join(cell.text for cell in cells if not (cell.amount or cell.blank))
-        words, section = read(title), read(self._section)
+        words, section = read(without_periods(title)), read(without_periods(self._section))
         stub = " ".join(
             top[0].text for top, _ in self._headers if top[0].position == 0 and len(top) != len(values)
         )
@@ -89,7 +89,7 @@ class Table:
         for cell, column in zip(values, self._columns(values, width), strict=True):
             if cell.amount is None:
                 continue
-            heading = read(key_words(column))
+            heading = read(key_words(without_periods(column)))
             name = frozenset((*(words.terms or section.terms), *heading.terms)) or self._setting.name
             cues = words.cues | heading.cues | (self._setting.cues & STANCES)
             period = period_in(column) or period_in(title) or (outer if len(outer.years) == 1 else NO_PERIOD)
@@ -114,15 +114,28 @@ def _spread(headings: Sequence[Cell], same_width: bool, values: Sequence[Cell]) 
     for candidates in (texts, texts[1:], dated):
         if len(candidates) == count:
             return candidates
-    for candidates in (dated, texts, texts[1:]):
-        # Two years over four values is two values a year, unless the last two are the change.
-        if candidates and count % len(candidates) == 0 and (candidates is dated or not dated):
-            if candidates is dated and len(dated) > 1 and _ends_in_a_change(values, len(dated)):
-                break
+    if len(dated) > 1 and (with_changes := _with_change_columns(dated, values)):
+        return with_changes
+    for candidates in [dated] if dated else [texts, texts[1:]]:
+        if candidates and count % len(candidates) == 0:
             return [text for text in candidates for _ in range(count // len(candidates))]
-    if 1 < len(dated) < count <= len(dated) + 2 and _ends_in_a_change(values, len(dated)):
-        return [*dated, *["change"] * (count - len(dated))]
     return [""] * count
+
+
+def _with_change_columns(dated: list[str], values: Sequence[Cell]) -> list[str]:
+    """Two years over three values, or two such groups over six, where the rest are the change."""
+    periods = len({period_in(text).years for text in dated})
+    groups = len(dated) // periods
+    width = len(values) // groups
+    if periods < 2 or len(dated) % periods or len(values) % groups or width <= periods:
+        return []
+    if not (_ends_in_a_change(values, periods) or (groups > 1 and width == periods + 1)):
+        return []
+    return [
+        dated[group * periods + place] if place < periods else "change"
+        for group in range(groups)
+        for place in range(width)
+    ]
 
 
 def _ends_in_a_change(values: Sequence[Cell], periods: int) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -48,7 +49,9 @@ def vocabulary(packs: tuple[Pack, ...] = ()) -> Vocabulary:
     patterns = {name: "|".join(f"(?:{p})" for p in found) for name, found in _lists(data, "patterns").items()}
     ratios = _lists(data, "ratios")
     return Vocabulary(
-        lexicon=Lexicon(_items(data, "filler"), _lists(data, "synonyms"), _lists(data, "cues")),
+        lexicon=Lexicon(
+            _items(data, "filler"), _lists(data, "synonyms"), _lists(data, "cues"), chain(*ratios.values())
+        ),
         bounds=_spellings(data, "bounds"),
         numbers={word: value for pack in data for word, value in pack.get("numbers", {}).items()},
         scales={word: value for pack in data for word, value in pack.get("scales", {}).items()},

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*|\d+[^\W\d_][^\W_]*")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]+")
+_LONGEST_WORD = 16
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 
 
@@ -33,12 +34,20 @@ def stem(word: str) -> str:
 
 
 class Lexicon:
-    def __init__(self, filler: Iterable[str], synonyms: dict[str, list[str]], cues: dict[str, list[str]]):
+    def __init__(
+        self,
+        filler: Iterable[str],
+        synonyms: dict[str, list[str]],
+        cues: dict[str, list[str]],
+        others: Iterable[str],
+    ) -> None:
+        """`others` is any more text whose words are worth knowing."""
         self._filler = frozenset(map(stem, filler))
+        self._known = {*self._filler, *_stems(" ".join(others))}
         # By a phrase's first stem: all of its stems, and the term or the cue that it gives.
         self._phrases: dict[str, list[tuple[list[str], str | None, str | None]]] = {}
-        for name, others in synonyms.items():
-            for phrase in (name, *others):
+        for name, phrases in synonyms.items():
+            for phrase in (name, *phrases):
                 self._add(phrase, term=" ".join(_stems(name)))
         for cue, phrases in cues.items():
             for phrase in phrases:
@@ -47,9 +56,25 @@ class Lexicon:
 
     def _add(self, phrase: str, term: str | None = None, cue: str | None = None) -> None:
         if stems := _stems(phrase):
+            self._known.update(stems)
             listed = self._phrases.setdefault(stems[0], [])
             listed.insert(0, (stems, term, cue))
             listed.sort(key=lambda entry: -len(entry[0]))
+
+    def parted(self, run_together: str) -> str:
+        """Letters such as `Totalcurrentassets` with spaces around the known words in them."""
+        lowered = run_together.lower()
+        # For each prefix, the fewest letters left in no known word, and the words that gave that.
+        best: list[tuple[float, str]] = [(0, "")]
+        for end in range(1, len(lowered) + 1):
+            options = [(best[-1][0] + 1, best[-1][1] + lowered[end - 1])]
+            for start in range(max(0, end - _LONGEST_WORD), end - 1):
+                if stem(lowered[start:end]) in self._known and (
+                    end - start > 2 or lowered[start:end] == "of"
+                ):
+                    options.append((best[start][0] + 0.5, f"{best[start][1]} {lowered[start:end]} "))
+            best.append(min(options))
+        return best[-1][1] if best[-1][0] < len(lowered) / 3 else run_together
 
     def _read(self, text: str) -> Words:
         stems = _stems(text)

@@ -12,6 +12,8 @@ GOOD_FIT = 0.5
 STRONG_FIT = 0.85
 SAME_WORDS = 1.5
 _AROUND = 0.6
+_FARTHEST_RIVAL = 0.8
+_FARTHEST_MISCOPY = 0.3
 _LAST_MONTH_OF_A_FISCAL_YEAR = 3
 
 
@@ -90,21 +92,39 @@ def rival(pool: Pool, claim: Figure) -> Match | None:
     """The known figure that best answers to the claim's label, whatever its value."""
     label = claim.label
     found = []
-    for known in pool.framed(label.frame) or pool.named(label.name):
+    for known in pool.framed(label.frame) or (pool.named(label.name) if claim.role != "operand" else ()):
         other = known.figure.label
         closeness = fit(label, other)
-        if closeness < GOOD_FIT or not _can_contradict(claim, known, closeness):
+        if closeness < GOOD_FIT or not _can_contradict(claim, known, closeness, pool.stage):
             continue
         when = timing(label.period, other.period)
         if when >= 0:
             factor = nearest_factor(claim, known)
             gap = distance(claim.amount.size * factor, known.value)
             score = closeness + 0.3 * when + 0.1 * (known.kind != "claim") - 0.3 * gap
-            found.append(Match(known, factor, closeness, when, score))
+            if (
+                gap < _FARTHEST_RIVAL
+                or closeness >= STRONG_FIT
+                or claim.amount.units == known.figure.amount.units
+            ):
+                found.append(Match(known, factor, closeness, when, score))
     return max(found, key=lambda match: match.score, default=None)
 
 
-def _can_contradict(claim: Figure, known: Known, closeness: float) -> bool:
+def miscopied(pool: Pool, operand: Figure) -> Match | None:
+    """The figure that an unknown operand was likely meant to be: one that its line names, of about its size."""
+    found = []
+    for known in pool.named(operand.label.around):
+        named = mention(operand.label, known.figure.label)
+        if named >= _AROUND and known.verdict == "supported" and not known.figure.amount.is_percentage:
+            factor = nearest_factor(operand, known)
+            gap = distance(operand.amount.size * factor, known.value)
+            if gap < _FARTHEST_MISCOPY and units_agree(operand, known):
+                found.append(Match(known, factor, named, 0, named - gap))
+    return max(found, key=lambda match: match.score, default=None)
+
+
+def _can_contradict(claim: Figure, known: Known, closeness: float, stage: str) -> bool:
     if closeness == SAME_WORDS and known.kind != "claim":
         return True
     if (
@@ -114,6 +134,14 @@ def _can_contradict(claim: Figure, known: Known, closeness: float) -> bool:
     ):
         return False
     stated, other = claim.amount, known.figure.amount
+    if known.kind == "claim" and (closeness < STRONG_FIT or known.origin == stage):
+        return False
+    if (
+        stated.unit != other.unit
+        and not (claim.bare or known.figure.bare)
+        and not (stated.unit and other.unit)
+    ):
+        return False
     if known.figure.label.change != claim.label.change or (other.bound in ("above", "below")):
         return False
     if stated.is_percentage != other.is_percentage:
@@ -132,10 +160,12 @@ def _both_measured(first: str, second: str) -> bool:
 def displacing(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
     """The figure that the claim should have given, when its value belongs under another label."""
     best, label = found[0], claim.label
-    if claim.role == "operand" or best.known.roots or (best.fit == SAME_WORDS and best.timing >= 0):
+    if best.known.roots:
         return None
     if framed := pool.framed(label.frame):
         return None if any(match.known in framed for match in found) else rival(pool, claim)
+    if claim.role == "operand":
+        return None
     if best.timing < 0:
         return _other_period(pool, claim, found)
     if best.fit >= STRONG_FIT or not label.name:
@@ -167,11 +197,12 @@ def _stands_apart(label: Label, other: Match, match: Match) -> bool:
     if match.timing < 0:
         return True
     wanted, held = other.known.figure.label, match.known.figure.label
-    marks, against = wanted.name - held.around, held.name - wanted.around
+    marks, against = wanted.name - held.name, held.name - wanted.name
     return (
         other.known.value != match.known.value
         and other.fit >= max(STRONG_FIT - 0.1, match.fit + 0.25)
         and bool(marks and against)
         and marks <= label.around
+        and not marks <= held.around
         and against.isdisjoint(label.around)
     )

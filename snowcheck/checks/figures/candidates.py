@@ -122,7 +122,7 @@ def across(claim: Figure, operands: Sequence[Costed]) -> Iterator[Candidate]:
 def _with_a_rate(claim: Figure, cost: float, rate: Known, base: Known) -> Iterator[Candidate]:
     if claim.amount.is_percentage or not _addable(claim, base):
         return
-    yield cost + 0.3, "nn*n/", (base, rate, 100.0)
+    yield cost + 0.2, "nn*n/", (base, rate, 100.0)
     yield cost + 0.7, "nnnn/+*", (base, 1.0, rate, 100.0)
     yield cost + 0.7, "nnnn/-*", (base, 1.0, rate, 100.0)
     yield cost + 0.9, "nn/n*", (base, rate, 100.0)

@@ -65,6 +65,7 @@ class FigureChecker:
                 if call is None:
                     self._pool.add_evidence(len(self._owners), evidence_figures(item, self._vocabulary))
                 self._owners[item] = len(self._owners)
+        self._pool.stage = view.stage.id
         self._pool.visible = {view.stage.id, *view.ancestors, *(self._owners[item] for item in view.evidence)}
         return [call for item in view.evidence if (call := self._calculations[item])]
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from snowcheck.checks.figures.alignment import (
     GOOD_FIT,
     SAME_WORDS,
@@ -9,12 +11,13 @@ from snowcheck.checks.figures.alignment import (
     Match,
     displacing,
     matches,
+    miscopied,
     rival,
 )
 from snowcheck.checks.figures.calculators import calculated
 from snowcheck.checks.figures.evidence import Calculation
 from snowcheck.checks.figures.known import Known
-from snowcheck.checks.figures.outcomes import TOO_COMMON, TOO_SMALL, Outcomes
+from snowcheck.checks.figures.outcomes import TOO_COMMON, TOO_SMALL, Outcomes, is_a_guess
 from snowcheck.checks.figures.pool import Pool
 from snowcheck.checks.figures.unstated import Derivation, derive
 from snowcheck.checks.figures.values import distance, slip, tolerance, within_bound
@@ -26,6 +29,9 @@ from snowcheck.model.judgement import Grounding
 # With this many digits, a value is unlikely to be in the evidence by chance.
 _TELLING_DIGITS = 3
 _NEAREST_STEP = 0.3
+_JUST_BEFORE = 4
+# Up to this, a divisor is more likely the count of what is averaged.
+_COUNTS = 4
 
 
 class Explainer:
@@ -60,6 +66,15 @@ class Explainer:
             return self._outcomes.reversed(claim, best.known, best.fit)
         return self._outcomes.restated(claim, best)
 
+    def carried_over(self, operand: Figure) -> Known | None:
+        """A small operand is a constant, unless it is a result that was worked out just before."""
+        for known in reversed(
+            self._pool.latest(_JUST_BEFORE) if abs(operand.amount.number) > _COUNTS else ()
+        ):
+            if known.roots and known.figure.amount.number == operand.amount.number != 100:
+                return self._outcomes.restated(operand, Match(known, 1, 0, 0, 0))
+        return None
+
     @staticmethod
     def _is_telling(claim: Figure, best: Match) -> bool:
         amount, other = claim.amount, best.known.figure.amount
@@ -77,23 +92,20 @@ class Explainer:
             return None
         outcomes, amount = self._outcomes, claim.amount
         follows = abs(worked.exact - amount.size) <= tolerance(amount)
+        found = [match for match in matches(self._pool, claim) if match.timing >= 0]
         if follows and not any(known.roots for known in worked.operands):
             return self._computed(claim, worked)
-        found = [match for match in matches(self._pool, claim) if match.timing >= 0]
-        if (
-            found
-            and not found[0].known.roots
-            and found[0].known.anchor
-            or found
-            and found[0].known.kind == "source"
-        ):
-            held = next((m for m in found if m.known.kind == "source" and m.fit >= GOOD_FIT), None)
-            if held or (not follows and found[0].fit >= GOOD_FIT):
-                return outcomes.restated(claim, held or found[0])
+        if held := next((m for m in found if m.known.kind == "source" and m.fit >= GOOD_FIT), None):
+            return outcomes.restated(claim, held)
         if follows:
-            return self._computed(claim, worked)
-        if found and found[0].known.roots and self._is_telling(claim, found[0]):
-            return outcomes.restated(claim, found[0])
+            return _credited(self._computed(claim, worked), found)
+        if found and (
+            found[0].fit >= GOOD_FIT or (found[0].known.roots and self._is_telling(claim, found[0]))
+        ):
+            if found[0].known.roots or found[0].known.anchor:
+                return outcomes.restated(claim, found[0])
+        if self._pool.framed(claim.label.frame) and (other := rival(self._pool, claim)):
+            return outcomes.contradicted(claim, other)
         corrected = working.closest(claim, as_corrected=True)
         if (
             corrected
@@ -106,23 +118,25 @@ class Explainer:
     def fully(self, claim: Figure, beside: Sequence[Known], workings: Sequence[Working]) -> Known:
         """What the claim is, once nothing simpler has explained it."""
         outcomes, amount = self._outcomes, claim.amount
-        other = None if claim.role == "operand" else rival(self._pool, claim)
+        other = rival(self._pool, claim)
         if other and within_bound(amount, other.known.value / other.factor):
             return outcomes.restated(claim, other)
         if other and other.fit == SAME_WORDS and other.known.kind != "claim":
             return outcomes.contradicted(claim, other)
         if known := self._step_of(claim, workings) or calculated(self._pool, claim, self._calls, outcomes):
             return known
-        guessed = not claim.label.cues.isdisjoint(("assumption", "norm"))
+        guessed = is_a_guess(claim)
         derivation = (
             None
-            if guessed and amount.digits < _TELLING_DIGITS
+            if guessed and amount.digits < _TELLING_DIGITS and "condition" not in claim.label.cues
             else derive(self._pool, claim, beside, self._vocabulary)
         )
         if derivation and (known := self._derived(claim, derivation, other)):
             return known
-        if claim.role == "operand" and (known := self._wrong_step(claim, workings)):
-            return known
+        if claim.role == "operand":
+            return self._wrong_step(claim, workings) or self._unexplained(
+                claim, miscopied(self._pool, claim), None
+            )
         return self._unexplained(claim, other, None if guessed else derivation)
 
     def _derived(self, claim: Figure, derivation: Derivation, other: Match | None) -> Known | None:
@@ -143,11 +157,7 @@ class Explainer:
         outcomes, amount = self._outcomes, claim.amount
         found = matches(self._pool, claim)
         certain = self._grounding == "sources" and not (amount.minor or found)
-        if (
-            other
-            and other.fit >= (GOOD_FIT if certain else STRONG_FIT - 0.1)
-            and claim.label.cues.isdisjoint(("assumption", "norm", "condition"))
-        ):
+        if other and other.fit >= (GOOD_FIT + 0.1 if certain else STRONG_FIT - 0.1) and not is_a_guess(claim):
             if not found or displacing(self._pool, claim, found):
                 return outcomes.contradicted(claim, other)
         if derivation and derivation.standing == "wrong" and not amount.minor and self._grounding != "none":
@@ -191,6 +201,12 @@ class Explainer:
         return self._outcomes.miscalculated(
             claim, worked.operands, worked.exact, worked.truth, worked.working, fit
         )
+
+
+def _credited(result: Known, found: Sequence[Match]) -> Known:
+    """A formula that is copied from upstream, result and all, computes nothing new."""
+    earlier = next((m.known for m in found if m.known.computed_in and m.known.roots == result.roots), None)
+    return replace(result, computed_in=earlier.computed_in) if earlier else result
 
 
 def _is_reversed(claim: Figure, match: Match) -> bool:

@@ -34,6 +34,13 @@ class Known(Struct, frozen=True, eq=False):
     # Whether it is a declared assumption.
     assumed: bool = False
 
+    # Whether it is a percentage written without its sign, as operands often are.
+    unsigned_percentage: bool = False
+
+    @property
+    def percentage(self) -> bool:
+        return self.unsigned_percentage or self.figure.amount.is_percentage
+
     @property
     def sign(self) -> int:
         return -1 if self.figure.amount.number < 0 else 1

@@ -37,7 +37,7 @@ class Outcomes:
         known, amount = match.known, claim.amount
         if known.kind == "echo":
             return self.unchecked(claim, ECHOED)
-        factor = match.factor if match.factor > 100 else 1
+        factor = match.factor if match.factor > 100 and not amount.is_percentage else 1
         shift = factor / match.factor
         truth = None if known.truth is None else known.truth * shift
         copy = Known(
@@ -53,6 +53,7 @@ class Outcomes:
             computed_in=known.computed_in,
             anchor=known if known.kind != "claim" else known.anchor,
             assumed=known.assumed,
+            unsigned_percentage=known.percentage and match.factor == 1,
         )
         rounded = amount.units != known.figure.amount.units
         if truth is not None and rounded and abs(truth - copy.value) <= tolerance(amount) * factor:
@@ -79,6 +80,7 @@ class Outcomes:
             roots=roots,
             truth=truth if roots else None,
             exact=exact,
+            unsigned_percentage=bool(operands) and all(known.percentage for known in operands),
             computed_in=self._stage,
         )
 
@@ -139,9 +141,7 @@ class Outcomes:
         if self._grounding in ("partial", "none"):
             return self.unchecked(claim, self._reason)
         known = Known(claim, *as_written(claim), origin=self._stage, verdict="unsupported")
-        if not cues.isdisjoint(("assumption", "norm", "condition")) or (
-            "forecast" in cues and claim.amount.digits < 3
-        ):
+        if is_a_guess(claim) or ("forecast" in cues and claim.amount.digits < 3):
             message = f"{text} is an assumption or a rule of thumb, and is not in the evidence."
             return self._faulty(replace(known, assumed="assumption" in cues), "assumed-figure", message, 0)
         if self._grounding == "prompts":
@@ -163,6 +163,12 @@ class Outcomes:
         fault = Fault(rule, message, confidence("figures", signals, self._packs), subject, quote, signals)
         # The offsets are the segment's own until the checker places the claim.
         return replace(known, fault=fault)
+
+
+def is_a_guess(claim: Figure) -> bool:
+    """Whether it is declared an assumption, or is round enough to be the rule of thumb that it sounds like."""
+    cues = claim.label.cues
+    return "assumption" in cues or (claim.amount.digits <= 3 and not cues.isdisjoint(("norm", "condition")))
 
 
 def _is_stated_as_fact(claim: Figure, match: Match) -> bool:

@@ -32,6 +32,7 @@ class Pool:
     """A figure is seen only while its owner, a stage or a piece of evidence, is among the `visible`."""
 
     def __init__(self) -> None:
+        self.stage = ""
         self.visible: set[Hashable] = set()
         self.order: dict[Known, int] = {}
         self._all: list[Known] = []

@@ -85,10 +85,10 @@ def _continues(formula: Sum, entry: Entry, output: str) -> bool:
 
 
 def _is_no_claim(figure: Figure) -> bool:
-    """A constant in a formula, or a small threshold in a rule such as "buy if the ratio is above 1"."""
+    """A small threshold in a rule such as "buy if the ratio is above 1"."""
     amount = figure.amount
     threshold = amount.minor and (amount.bound in ("above", "below") or "norm" in figure.label.cues)
-    return is_constant(figure) or (threshold and figure.role == "stated")
+    return threshold and figure.role == "stated"
 
 
 class Sheet:
@@ -99,7 +99,9 @@ class Sheet:
         for entry in entries:
             self._settle(entry, self._plainly(entry))
         # A change is judged after the levels in its sentence, and a summary after the formula it reports.
-        pending = sorted((entry for entry in entries if entry.known is None), key=_levels_first)
+        pending = sorted(
+            (e for e in entries if e.known is None and not is_constant(e.figure)), key=_levels_first
+        )
         results = [entry for entry in pending if entry.formula]
         waiting = [entry for entry in pending if self._awaits(entry, results)]
         for entry in (*(entry for entry in pending if entry not in waiting), *waiting):
@@ -115,6 +117,8 @@ class Sheet:
         )
 
     def _plainly(self, entry: Entry) -> Known | None:
+        if is_constant(entry.figure):
+            return self._explainer.carried_over(entry.figure)
         if entry.formula:
             working = entry.formula.working()
             return self._explainer.result(entry.figure, working) if working else None
@@ -139,9 +143,10 @@ class Sheet:
             self._pool.add_claim(known)
 
 
-def _levels_first(entry: Entry) -> tuple[int, bool]:
+def _levels_first(entry: Entry) -> tuple[int, bool, int]:
     figure = entry.figure
     derived = figure.role == "stated" and (
         figure.label.change or figure.amount.is_percentage or "sum" in figure.label.cues
     )
-    return entry.sentence[0].start, derived
+    last_needed = max(entry.start, entry.formula.operands[-1].end) if entry.formula else entry.start
+    return entry.sentence[0].start, derived, last_needed

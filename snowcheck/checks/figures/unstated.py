@@ -31,6 +31,7 @@ _MOST_OPERANDS = 40
 # Up to this cost, the words name the arithmetic plainly enough to call another result wrong.
 _PLAINLY_MEANT = 0.5
 _UNNAMED = 0.9
+_FARTHEST_MISS = 0.8
 
 
 class Derivation(Struct, frozen=True):
@@ -67,7 +68,10 @@ def derive(pool: Pool, claim: Figure, beside: Sequence[Known], vocabulary: Vocab
         longer = sorted(candidates.longer(claim, operands, pairs), key=lambda candidate: candidate[0])
         if found := _first_within(claim, _values(claim, longer[: tries // 2]), tolerance(amount)):
             return _derivation(claim, found, "follows")
-    return _derivation(claim, plain[0], "wrong") if plain else None
+    meant = [
+        entry for entry in plain if amount.is_percentage or distance(entry[1], amount.size) < _FARTHEST_MISS
+    ]
+    return _derivation(claim, meant[0], "wrong") if meant else None
 
 
 def _tries(size: float, margin: float) -> int:
@@ -130,7 +134,7 @@ def _values(claim: Figure, ranked: Sequence[Candidate]) -> Iterator[Entry]:
             100.0 if percentage and (program[-1] in "/-" and "/" in program and not _is_mean(terms)) else 1.0
         )
         if abs(value) * factor * 30 < size or abs(value) * factor > 30 * size:
-            uncertain = {known.scaled for known in knowns}
+            uncertain = {known.scaled for known in knowns if not known.percentage}
             if len(uncertain) > 1 or (
                 not percentage
                 and (

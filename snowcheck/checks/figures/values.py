@@ -10,6 +10,7 @@ THOUSANDS = (1e3, 1e6, 1e9)
 THOUSANDTHS = (1e-3, 1e-6, 1e-9)
 _LOOSEST_ROUNDING = 0.075
 _SLIP = 0.001
+_DIGITS_OF_A_BOUND = 3
 _FARTHEST_BEYOND_A_BOUND = 1.25
 
 
@@ -36,6 +37,9 @@ def slip(amount: Amount) -> float:
 
 
 def within_bound(amount: Amount, value: float) -> bool:
+    """A figure with many digits is a quotation, even after "up to"."""
+    if amount.digits > _DIGITS_OF_A_BOUND:
+        return False
     return (amount.bound == "above" and value >= amount.size) or (
         amount.bound == "below" and value <= amount.size
     )
@@ -61,7 +65,8 @@ def scales_agree(claim: Figure, known: Known, factor: float) -> bool:
         fraction, percentage = (claim, other) if factor == 100 else (other, claim)
         return percentage.amount.is_percentage and not fraction.amount.unit and fraction.amount.decimals > 0
     if stated.is_percentage or other.amount.is_percentage:
-        return factor == 1
+        # A column of percentages may stand, with no signs, under a caption that is meant for its neighbours.
+        return factor == (1 if other.amount.unit or other.amount.scale else other.caption_scale or 1)
     if factor == 1:
         return True
     if factor < 1:
@@ -82,7 +87,7 @@ def _tabled(known: Known) -> bool:
 def _factors(claim: Figure) -> tuple[float, ...]:
     stated = claim.amount
     if stated.is_percentage:
-        return (1, 0.01)
+        return (1, 0.01, 1e3, 1e6)
     if stated.scale is not None:
         return (1, *THOUSANDTHS)
     fraction = (100,) if stated.decimals and not stated.unit else ()

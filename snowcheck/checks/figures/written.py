@@ -63,7 +63,9 @@ class Working:
     def _factors(self, claim: Figure, whole: bool) -> list[float]:
         amounts = [figure.amount for figure in self._figures]
         additive = not {"*", "/", "^"}.intersection(self._program)
-        percentages = any(amount.is_percentage or amount.number == 100 for amount in amounts)
+        percentages = any(amount.is_percentage or amount.number == 100 for amount in amounts) or any(
+            known.percentage for known in self._operands if known
+        )
         if claim.amount.is_percentage:
             plain = [1.0, 100, 0.01] if percentages or additive else [100.0]
             scales = {amount.scale for amount in amounts if amount.number != 100}
