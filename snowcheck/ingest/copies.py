@@ -5,7 +5,7 @@ that a model repeated with one figure changed is therefore no copy, and stays ev
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import msgspec
@@ -15,7 +15,7 @@ Unit = tuple[str, ...]
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+(?:[.,]\d+)*")
-_UNIT_END = re.compile(r"\n|(?<=[.!?])\s|[。！？]")
+_UNIT_END = re.compile(r"\n|(?<=[.!?])\s|[。！？]|</?[A-Za-z_]{1,30}>")
 _ESCAPE = re.compile(r"\\{1,8}(?:u([0-9a-fA-F]{4})|x([0-9a-f]{2})|([nrt\"']))")
 _FENCE = re.compile(r"\A\s*```\w*\n|```\s*\Z")
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d\Z)\d[\d.,]*\d")
@@ -48,6 +48,10 @@ def _character(escape: re.Match[str]) -> str:
 def units_of(output: str) -> tuple[Unit, ...]:
     pieces = _UNIT_END.split(unescaped(_json_lines(output)).lower())
     return tuple(unit for piece in pieces if (unit := tuple(_WORD.findall(piece))))
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
 
 
 def _json_lines(output: str) -> str:
@@ -128,8 +132,19 @@ class Copies:
         return None
 
 
-def without(text: str, copies: list[Copy]) -> str:
+def without(text: str, copies: Sequence[Copy]) -> str:
     """What is left of the text between the copies, less the pieces that hold no word."""
     edges = [0, *(edge for copy in copies for edge in (copy.start, copy.end)), len(text)]
     pieces = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     return "\n".join(piece.lstrip(".!?%*)").strip() for piece in pieces if _WORD.search(piece))
+
+
+def share_copied(output: str, text: str) -> float:
+    """How much of an output is in a text, from 0 to 1, by words."""
+    if output.strip() == text.strip():
+        return 1.0
+    known = Copies()
+    known.add(output)
+    found = {unit for copy in known.find(unescaped(text)) for unit in copy.units}
+    units = set(filter(is_telling, units_of(output))) or set(units_of(output))
+    return sum(map(len, units & found)) / max(sum(map(len, units)), 1)

@@ -1,9 +1,10 @@
 """The names and marks that mean the same in every convention."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import translate
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec import Struct
 from snowcheck.config.packs import Pack, contents
 
 ToolUse = Literal["answer", "delegate", "handoff", "note"]
+Patterns = tuple[re.Pattern[str], ...]
 
 
 class Marker(Struct, frozen=True):
@@ -22,15 +24,41 @@ class Marker(Struct, frozen=True):
 
 
 class Vocabulary(Struct, frozen=True):
-    tools: tuple[tuple[ToolUse, re.Pattern[str]], ...]
+    """rules/schemas/convention.schema.json describes each list."""
+
+    tools: tuple[tuple[ToolUse | Literal["source"], re.Pattern[str]], ...]
     markers: tuple[tuple[re.Pattern[str], Marker], ...]
+    generic_names: Patterns
+    span_names: Patterns
+    tool_names: Patterns
+    prompt_names: Patterns
+    agent_arguments: Patterns
+    observations: Patterns
+    answers: Patterns
+    boilerplate: Patterns
 
     def tool_use(self, name: str) -> ToolUse | None:
         """What a tool is for, if its result is a model's word and no evidence."""
-        return next((use for use, pattern in self.tools if pattern.match(name)), None)
+        use = next((use for use, pattern in self.tools if pattern.match(name)), None)
+        return None if use == "source" else use
 
     def marker(self, text: str) -> Marker | None:
         return next((marker for pattern, marker in self.markers if pattern.search(text)), None)
+
+    def is_generic(self, name: str | None) -> bool:
+        """Whether a name is a framework's own, and says nothing of which agent ran."""
+        return not name or any(pattern.fullmatch(name) for pattern in self.generic_names)
+
+    def names_an_agent(self, argument: str) -> bool:
+        return any(pattern.fullmatch(argument) for pattern in self.agent_arguments)
+
+
+def captured(patterns: Iterable[re.Pattern[str]], text: str) -> str | None:
+    """The first group of the first pattern that is found in the text."""
+    for pattern in patterns:
+        if found := pattern.search(text):
+            return found[1 if pattern.groups else 0]
+    return None
 
 
 @cache
@@ -42,4 +70,14 @@ def vocabulary(packs: tuple[Pack, ...]) -> Vocabulary:
         for use, names in table.get("tools", {}).items()
     )
     markers = [msgspec.convert(marker, Marker) for table in tables for marker in table.get("markers", [])]
-    return Vocabulary(tools, tuple((re.compile(marker.pattern), marker) for marker in markers))
+    return Vocabulary(
+        tools,
+        tuple((re.compile(marker.pattern), marker) for marker in markers),
+        **{key: _patterns(tables, key) for key in Vocabulary.__struct_fields__[2:]},
+    )
+
+
+def _patterns(tables: list[dict[str, Any]], key: str) -> Patterns:
+    return tuple(
+        re.compile(pattern) for table in tables for pattern in table.get("patterns", {}).get(key, [])
+    )
