@@ -13,12 +13,12 @@ _MOST_TITLE_LINES = 5
 _LONGEST_HEADING = 80
 
 
-def find_header(head: str, mapping: FieldNames) -> tuple[int, str] | None:
+def find_header(head: str, mapping: FieldNames, titled: bool) -> tuple[int, str] | None:
     """The number of lines above a header that names a run or trace, and the header's delimiter."""
-    for skipped, line in enumerate(head.split("\n")[: _MOST_TITLE_LINES + 1]):
+    for skipped, line in enumerate(head.split("\n")[: _MOST_TITLE_LINES + 1 if titled else 1]):
         if line.lstrip().startswith(("{", "[")) or "\0" in line:
             break
-        for delimiter in ",;\t|":
+        for delimiter in ",;\t":
             names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter), [])]
             if len(names) > 2 and all(len(name) <= _LONGEST_HEADING for name in names):
                 found = candidates(dict.fromkeys(names, ""), mapping)

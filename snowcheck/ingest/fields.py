@@ -7,7 +7,7 @@ from typing import Any
 
 from snowcheck.config.input import NativeField
 from snowcheck.ingest.limits import BadInput
-from snowcheck.ingest.values import Record, as_record
+from snowcheck.ingest.values import Record, as_record, decoded, first
 
 # For each field, groups of names from the most to the least telling. Two names of one group that
 # disagree are ambiguous, and the user is asked to choose.
@@ -58,6 +58,9 @@ _NOT_IN_A_NAME = re.compile(r"[\W_]+")
 # Objects in which loggers wrap what they were given.
 _WRAPPERS = ("data", "payload", "extra", "fields", "record", "jsonpayload", "metadata", "meta")
 
+# Set among the fields when the evidence came as `context`, which is as often what another agent wrote.
+MAY_HOLD_OUTPUT = "may_hold_output"
+
 # The user's own names, from the settings.
 FieldNames = Mapping[NativeField, str]
 _Groups = tuple[tuple[str, ...], ...]
@@ -95,6 +98,21 @@ def candidates(record: Record, mapping: FieldNames) -> set[NativeField]:
     return found | {field for field, path in mapping.items() if _at_path(record, path) is not None}
 
 
+def is_whole_run(record: Record, mapping: FieldNames) -> bool:
+    """Whether the record lists stages. A stage may list steps too, but they have no name and output."""
+    if record.get("stage") is not None:
+        return False
+    flat = _unwrapped(record)
+    keys = [key for group in _plan(tuple(flat))["stages"] for key in group]
+    listed = decoded(_at_path(record, mapping["stages"]) if "stages" in mapping else first(flat, *keys))
+    if not isinstance(listed, list):
+        return False
+    stages = [stage for stage in listed if isinstance(stage, dict)]
+    if "stages" in record:
+        return bool(stages) or not listed
+    return any(candidates(stage, mapping) >= {"stage", "output"} for stage in stages)
+
+
 def native_fields(record: Record, mapping: FieldNames) -> Record:
     """The record under the native names. Only `output` may be None: it was there, and null."""
     flat = _unwrapped(record)
@@ -118,6 +136,8 @@ def native_fields(record: Record, mapping: FieldNames) -> Record:
     found = {field: value for field, value in fields.items() if value is not None}
     if "output" not in found and plan["output"]:
         found["output"] = None
+    if "evidence" in found and any(plain_name(key) == "context" for key in flat):
+        found[MAY_HOLD_OUTPUT] = True
     return found | {"gate": record["gate"]} if record.get("gate") else found
 
 

@@ -3,7 +3,7 @@
 import html
 import re
 
-from snowcheck.ingest.markup import table_text
+from snowcheck.ingest.markup import FIGURE, table_text
 
 # A tokeniser of its own, since html.parser takes quadratic time on unclosed tags in older Pythons.
 _TAG = re.compile(r"<!--|<[!?][^<>]*>|<(/?)([a-zA-Z][\w:-]*+)(?=[\s/>])([^<>]*+)>")
@@ -29,7 +29,6 @@ _LINES = {"br", "hr", "dt", "dd", "figcaption", "main", "nav", "aside"}
 _HEADING = re.compile("h[1-6]")
 _BEFORE_A_FIGURE = {"$", "€", "£", "¥", "(", "$("}
 _AFTER_A_FIGURE = {"%", ")", ")%", "%)"}
-_HAS_FIGURE = re.compile(r"[\s($€£¥+−–-]*(?!(?:19|20)\d\d\s*$)\d[\d.,]*[\s%)]*[kKmMbBx]?$")
 _WIDEST_SPAN = 64
 _DEEPEST_TABLE = 8
 _MOST_HEADER_ROWS = 4
@@ -95,7 +94,7 @@ def html_as_text(source: str) -> str:
             preformatted = not closing if name == "pre" else preformatted
             parts.append(_mark(name, closing, in_table=bool(tables)))
     page += [table.text() for table in tables]
-    lines = (line.strip() for line in "".join(page).split("\n"))
+    lines = (" ".join(line.split()) if reflow else line.rstrip() for line in "".join(page).split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
@@ -129,11 +128,11 @@ def _grid(rows: list[list[_Cell]]) -> list[list[str]]:
         above = {column: (text, left - 1) for column, (text, left) in above.items() if left > 1}
         column = 0
         for cell, text in zip(cells, _texts(cells), strict=True):
-            for offset in range(cell.columns):
+            for offset in range(cell.columns if column < _WIDEST_SPAN else 1):
                 while column in row:
                     column += 1
                 # A heading covers all its columns, but a figure is there once.
-                row[column] = "" if offset and _HAS_FIGURE.match(text) else text
+                row[column] = "" if offset and FIGURE.match(text) else text
                 if cell.rows > 1 and column < _WIDEST_SPAN:
                     above[column] = (row[column], cell.rows - 1)
         if any(row.values()):
@@ -146,30 +145,41 @@ def _texts(cells: list[_Cell]) -> list[str]:
     texts = [" ".join("".join(cell.parts).split()) for cell in cells]
     for index in range(len(texts) - 1, 0, -1):
         before, text = texts[index - 1], texts[index]
-        if (text in _AFTER_A_FIGURE and _HAS_FIGURE.match(before)) or (before in _BEFORE_A_FIGURE and text):
+        if (text in _AFTER_A_FIGURE and FIGURE.match(before)) or (before in _BEFORE_A_FIGURE and text):
             texts[index - 1 : index + 1] = [before + text, ""]
     return texts
 
 
 def _tidy(grid: list[list[str]]) -> list[list[str]]:
     """One row of headings, under any titles, and no column that is there only for spacing."""
-    titles = []
+    titles: list[list[str]] = []
     while len(grid) > 1 and len(titles) < _MOST_HEADER_ROWS and grid[0][0] and len({*grid[0]} - {""}) == 1:
         titles.append(grid.pop(0)[:1])
-    depth = next((index for index, row in enumerate(grid) if any(map(_HAS_FIGURE.match, row))), 1)
+    depth = next((index for index, row in enumerate(grid) if any(map(FIGURE.match, row))), 1)
     depth = depth if depth <= _MOST_HEADER_ROWS else 1
     # A row with only a label heads a section, not the columns.
     while depth > 1 and not {*grid[depth - 1][1:]} - {"", grid[depth - 1][0]}:
         depth -= 1
     header, body = grid[:depth], [_without_repeats(row) for row in grid[depth:]]
     used = sorted({column for row in body or header for column, text in enumerate(row) if text})
-    headings = [
-        " ".join(dict.fromkeys(row[column] for row in header if column < len(row))).strip() for column in used
-    ]
-    return [*titles, headings, *([row[column] for column in used if column < len(row)] for row in body)]
+    columns: list[list[str]] = []
+    for at in used:
+        heading = " ".join(dict.fromkeys(row[at] for row in header if at < len(row))).strip()
+        _add_column(columns, [heading, *(row[at] if at < len(row) else "" for row in body)])
+    return [*titles, *map(list, zip(*columns, strict=True))]
+
+
+def _add_column(columns: list[list[str]], column: list[str]) -> None:
+    """Neighbours under one heading are one column, if no row fills both."""
+    if len(columns) > 1 and columns[-1][0] == column[0]:
+        pairs = list(zip(columns[-1], column, strict=True))
+        if not any(left and right for left, right in pairs[1:]):
+            columns[-1] = [left or right for left, right in pairs]
+            return
+    columns.append(column)
 
 
 def _without_repeats(row: list[str]) -> list[str]:
     """A row's label once, however many columns it spans."""
     width = next((column for column, text in enumerate(row) if text != row[0]), len(row))
-    return row if _HAS_FIGURE.match(row[0]) else [row[0], *[""] * (width - 1), *row[width:]]
+    return row if FIGURE.match(row[0]) else [row[0], *[""] * (width - 1), *row[width:]]

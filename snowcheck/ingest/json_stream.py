@@ -7,16 +7,18 @@ all the same to it. In a document too large to hold, the lists of spans are kept
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple, TextIO
 
 from snowcheck.ingest.limits import MEBIBYTE, RECORD_SIZE, BadInput, too_large
-from snowcheck.ingest.spool import LongList
-from snowcheck.ingest.values import Record, decode_start
+from snowcheck.ingest.spool import LongList, Shelf
+from snowcheck.ingest.values import Record, decode_start, decoded_once
 
 # A value larger than this is taken apart, if it is one that holds many records.
 _WINDOW = MEBIBYTE
 _FIRST_TRY = 1 << 15
 _DEEPEST_ENVELOPE = 12
+_COST_OF_A_KEY = 512
 # A cut inside a literal, a number or an escape is reported up to this far before the end.
 _LONGEST_TOKEN = 12
 # The keys under which exports list their records.
@@ -25,10 +27,11 @@ ENVELOPE = re.compile(
     r"|observations|runs|result|results|records|items|rows|events|logs",
     re.IGNORECASE,
 )
-_BLANK = re.compile(r"[\s\ufeff\x1e\x1a]*")
+_BLANK = re.compile(r"\s*")
 _NEWLINE = re.compile("\n")
-_LIST_OF_RECORDS = re.compile(r"\[\s*(?:[{\]]|\[\s*\{|\Z)")
-_EXCERPT = 1 << 16
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\ufeff\x1e\x1a]++|null\b|\[\s*+\]|\{\s*+\})*+")
+LIST_OF_RECORDS = re.compile(r"\[\s*(?:\{|\[\s*\{|null\s*,|\Z)")
+_OPENING = re.compile(r'\{(?:\s*"[^"\\]{1,80}"|\s*$)')
 
 
 class Value(NamedTuple):
@@ -63,30 +66,30 @@ class JsonStream:
         self._at = 0
         self._line = 1
         self._ended = False
+        self._shelf = Shelf()
+        # How many characters of the current record are held in memory.
+        self._held = 0
 
     def __iter__(self) -> Iterator[Value | Broken]:
         arrays: list[int] = []
-        while mark := self._next_mark():
+        while mark := self._next_mark(_BETWEEN_RECORDS):
             if mark == "{":
                 yield from self._record(arrays[-1] if arrays else 0)
-            elif mark == "[" and _LIST_OF_RECORDS.match(self._peek(_FIRST_TRY)):
+            elif mark == "[" and LIST_OF_RECORDS.match(self._peek(_FIRST_TRY)):
                 arrays.append(self._line)
                 self._advance(1)
-            elif mark == "," or (mark == "]" and arrays):
-                del arrays[len(arrays) - (mark == "]") :]
+            elif mark == "]" and arrays:
+                arrays.pop()
                 self._advance(1)
-            elif self._peek(4) == "null":
-                self._advance(4)
             else:
-                line, text = self._line, self._rest_of_line()
-                self._skip_to(_NEWLINE)
-                yield Broken(line, "this is not a JSON object. Remove the line, or mend it.", text)
+                yield from self._stray()
         if arrays:
             yield Broken(self._line, "the file ends before its array does. Export it again in full.")
 
     def _record(self, array: int) -> Iterator[Value | Broken]:
         line, indent = self._line, self._indent()
-        start = self._text, self._at
+        text, start = self._text, self._at
+        self._held = 0
         try:
             record = self._value(0)
         except (_Cut, BadInput) as error:
@@ -94,10 +97,32 @@ class JsonStream:
         else:
             yield Value(record, line, array)
             return
-        following = re.compile(rf"\n(?=[ \t]{{0,{indent}}}[{{\[]{'|]' if array else ''})")
-        excerpt = start[0][start[1] : start[1] + _EXCERPT]
+        closer = r"\]" if array else ""
+        # The next record opens a line, and is indented no further than this one.
+        following = re.compile(rf"\n(?=[ \t]{{0,{indent}}}[{{\[{closer}])")
+        end = following.search(text, start, start + _WINDOW)
+        lost, appended = _split_off_record(text[start : end.start() if end else start + _WINDOW])
         self._skip_to(following)
-        yield Broken(line, message, following.split(excerpt, 1)[0])
+        yield Broken(line, _CUT if appended else message, lost)
+        if appended:
+            yield Value(appended, line, array)
+
+    def _stray(self) -> Iterator[Value | Broken]:
+        """A line that does not open with a record. A logger may have put the time and level before one."""
+        line, text = self._line, self._rest_of_line(_WINDOW)
+        if text.startswith("["):
+            with suppress(_Cut, _TooLong, BadInput):
+                listed = self._whole(_WINDOW)
+                if not self._rest_of_line().strip():
+                    yield Value({"": listed}, line)
+                    return
+                text = self._rest_of_line(_WINDOW)
+        brace = text.find("{")
+        if brace > 0 and '"' not in text[:brace] and _OPENING.match(text, brace):
+            self._advance(brace)
+            return
+        self._skip_to(_NEWLINE)
+        yield Broken(line, "this is not a JSON object. Remove the line, or mend it.", text)
 
     def _value(self, depth: int, envelope: bool = True) -> Any:
         mark = self._next_mark()
@@ -109,7 +134,10 @@ class JsonStream:
         try:
             return self._whole(_WINDOW)
         except _TooLong:
-            return self._object(depth) if mark == "{" else self._list(depth)
+            if mark == "{":
+                return self._object(depth)
+        is_records = LIST_OF_RECORDS.match(self._peek(_FIRST_TRY))
+        return self._list(depth) if is_records else self._value(depth, envelope=False)
 
     def _whole(self, limit: int) -> Any:
         """Decode from ever longer slices, so that a short or broken record costs only its own length."""
@@ -121,6 +149,7 @@ class JsonStream:
                 value, end = decode_start(text)
                 if end < size:
                     self._advance(end)
+                    self._held += end
                     return value
             except json.JSONDecodeError as error:
                 if not error.msg.startswith("Unterminated") and error.pos < len(text) - _LONGEST_TOKEN:
@@ -143,22 +172,23 @@ class JsonStream:
 
     def _object(self, depth: int) -> Record:
         record: Record = {}
-        size = 0
         for _ in self._members("}"):
             key = self._value(depth, envelope=False)
             if not isinstance(key, str) or self._next_mark() != ":":
                 raise self._unexpected("a key and a colon")
             self._advance(1)
             record[key] = self._value(depth + 1, envelope=bool(ENVELOPE.fullmatch(key)))
-            size += 256
-            if size > RECORD_SIZE:
+            self._held += _COST_OF_A_KEY
+            if self._held > RECORD_SIZE:
                 raise too_large("the record")
         return record
 
     def _list(self, depth: int) -> LongList:
-        items = LongList()
+        items = LongList(self._shelf)
         for _ in self._members("]"):
+            held = self._held
             items.append(self._value(depth + 1))
+            self._held = held
         return items
 
     def _members(self, closer: str) -> Iterator[None]:
@@ -193,10 +223,10 @@ class JsonStream:
         self._line += self._text.count("\n", self._at, self._at + size)
         self._at += size
 
-    def _next_mark(self) -> str:
+    def _next_mark(self, skipped: re.Pattern[str] = _BLANK) -> str:
         """Skip white space, and give the next character: none at the end."""
-        while self._peek(1):
-            blank = _BLANK.match(self._text, self._at)
+        while self._peek(_LONGEST_TOKEN):
+            blank = skipped.match(self._text, self._at)
             if not blank or blank.end() == self._at:
                 return self._text[self._at]
             self._advance(blank.end() - self._at)
@@ -221,3 +251,11 @@ class JsonStream:
             self._advance(len(self._text) - self._at - (0 if self._ended else margin))
             if self._ended:
                 return None
+
+
+def _split_off_record(text: str) -> tuple[str, Record | None]:
+    """A writer that was killed in mid-line, and started again, leaves a whole record after the cut one."""
+    opening = _OPENING.match(text)
+    start = text.rfind(opening[0]) if opening and "\n" not in text.rstrip() else 0
+    record = decoded_once(text[start:]) if start > 0 else None
+    return (text[:start], record) if isinstance(record, dict) else (text, None)

@@ -10,6 +10,8 @@ NESTING = 200
 # A compressed file may grow to this size, or by this factor if that is more.
 DECOMPRESSED_SIZE = 512 * MEBIBYTE
 DECOMPRESSION_FACTOR = 100
+# After so many lines in a row that are no part of a trace, the rest of a file is not read.
+STRAY_LINES = 100_000
 # Beyond this, a file's problems are counted and not listed.
 PROBLEMS_PER_FILE = 100
 

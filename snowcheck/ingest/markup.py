@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 _BLOCK_TAG = re.compile(
     r"</(?:html|body|div|p|table|tr|td|ul|ol|li|h[1-6]|article|section)\s*>|<t[rd][ >]", re.I
 )
+# A cell that is a figure. A year alone is a heading.
+FIGURE = re.compile(r"[\s($€£¥+−–-]*+(?!(?:19|20)\d\d\s*$)\d[\d.,]*+[\s%)]*+[kKmMbBx]?$")
 _DELIMITERS = ",;\t"
 _SAMPLE_LINES = 20
 _LONGEST_HEADING = 60
@@ -48,7 +50,7 @@ def _is_table(lines: list[str], delimiter: str) -> bool:
     except csv.Error:
         return False
     return (
-        len(header) > 1
+        sum(map(bool, header)) > 1
         and bool(rows)
         and all(len(cell) <= _LONGEST_HEADING for cell in header)
         and all(len(row) == len(header) for row in rows)
@@ -71,6 +73,9 @@ def table_text(rows: Iterable[Sequence[str]]) -> str:
     titles, body = [row[0] for row in kept[:start]], kept[start:]
     if not body:
         return "\n".join(titles)
+    if any(map(FIGURE.match, body[0][1:])):
+        # The table has no headings, and a figure that stood as one would not count as evidence.
+        body.insert(0, [])
     body[0] += [""] * (max(map(len, body)) - len(body[0]))
     lines = ["| " + " | ".join(cell.replace("|", "/") for cell in row) + " |" for row in body]
     lines.insert(1, "|" + " --- |" * len(body[0]))

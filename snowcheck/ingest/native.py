@@ -6,14 +6,14 @@ from typing import Any, cast, get_args
 
 from msgspec.structs import replace
 
-from snowcheck.config.settings import Settings, best_match
+from snowcheck.config.settings import Settings
 from snowcheck.ingest.fields import native_fields
 from snowcheck.ingest.limits import BadInput
-from snowcheck.ingest.native_evidence import prompt_parts, sources, truth
-from snowcheck.ingest.prompts import is_cut, is_model_word, residue
+from snowcheck.ingest.native_evidence import RunEvidence
+from snowcheck.ingest.overrides import reported_name, role_of
 from snowcheck.ingest.times import moment
-from snowcheck.ingest.values import Record, as_name, as_string, decoded
-from snowcheck.model.trace import Evidence, FailedCall, FailureCause, Gap, GateAction, Location, Run, Stage
+from snowcheck.ingest.values import Record, as_name, as_string, decoded, truth
+from snowcheck.model.trace import FailedCall, FailureCause, Gap, GateAction, Location, Run, Stage
 
 _FAILURES: dict[FailureCause, re.Pattern[str]] = {
     "rate_limit": re.compile(r"\b429\b|rate.?limit|too many requests|quota|throttl", re.IGNORECASE),
@@ -23,12 +23,6 @@ _FAILURES: dict[FailureCause, re.Pattern[str]] = {
     ),
 }
 _NO_OUTPUT = Gap("output", "the stage's `output` is null", "Record what the stage answered in `output`.")
-# A shorter output may well be a sentence that a real source holds too.
-_LONG_OUTPUT = 200
-
-
-class UnknownUpstream(BadInput):
-    """The stage names an upstream stage that the run does not have yet."""
 
 
 class RunBuilder:
@@ -41,9 +35,10 @@ class RunBuilder:
         self._turns: Counter[str] = Counter()
         # A stage's id, by its id and by the name of its latest turn, as recorded and as renamed.
         self._ids: dict[str, str] = {}
+        self._taken: set[str] = set()
         self._pipeline: str | None = None
         self._tags: dict[str, None] = {}
-        self._task: str | None = None
+        self._evidence = RunEvidence(settings)
 
     def add(self, record: Record, location: Location | None = None) -> Stage:
         """Append the stage that a native or home-made record describes. Raises BadInput."""
@@ -54,21 +49,18 @@ class RunBuilder:
         recorded = required_name(fields, "stage")
         if "output" not in fields and not fields.get("error"):
             raise missing("output")
-        name = self._setting(self._settings.input.stage_names, recorded) or recorded
+        name = reported_name(recorded, self._settings)
         stage_id, upstream, gate = self._next_id(name), self._upstream(fields), _gate(fields.get("gate"))
         output = None if fields.get("output") is None else as_string(fields["output"])
         model, requested = as_name(fields.get("model")), as_name(fields.get("requested_model"))
-        roles = self._settings.input.roles
-        role = self._setting(roles, name) or self._setting(roles, recorded) or as_name(fields.get("role"))
-        found = sources(fields.get("evidence"), stage_id, self._settings)
-        evidence = [*self._task_prompt(fields, upstream), *found, *self._prompts(fields, stage_id)]
+        role = role_of(recorded, self._settings) or as_name(fields.get("role"))
         stage = Stage(
             id=stage_id,
             name=name,
             output=output,
             upstream=upstream,
-            evidence=tuple(item for item in evidence if not self._is_model_word(item)),
-            searched=not found and fields.get("evidence") in ([], "[]"),
+            evidence=self._evidence.gather(fields, stage_id, upstream),
+            searched=fields.get("evidence") in ([], "[]"),
             gaps=(*gaps, _NO_OUTPUT) if output is None else gaps,
             model=model,
             requested_model=requested,
@@ -80,7 +72,9 @@ class RunBuilder:
             location=location,
         )
         self._stages.append(stage)
+        self._evidence.record(stage)
         self._turns[name] += 1
+        self._taken.add(stage_id)
         self._ids |= {stage_id: stage_id, name: stage_id, recorded: stage_id}
         self._pipeline = self._pipeline or as_name(fields.get("pipeline"))
         self._tags |= dict.fromkeys(_tags(fields.get("tags")))
@@ -89,65 +83,29 @@ class RunBuilder:
     def run(self) -> Run:
         return Run(self._run_id, tuple(self._stages), self._pipeline or "default", tuple(self._tags))
 
-    def knows(self, name: str) -> bool:
-        return name in self._ids
-
-    def _setting(self, table: dict[str, str], name: str) -> str | None:
-        return table.get(best_match(name, list(table)) or "") if table else None
+    def unknown_upstream(self, fields: Record) -> list[str]:
+        return [name for name in upstream_names(fields) if name not in self._ids]
 
     def _next_id(self, name: str) -> str:
         turn = self._turns[name] + 1
         # Only a stage that is itself called "writer#2" can have taken the id.
-        while (stage_id := name if turn == 1 else f"{name}#{turn}") in self._ids.values():
+        while (stage_id := name if turn == 1 else f"{name}#{turn}") in self._taken:
             turn += 1
         return stage_id
 
     def _upstream(self, fields: Record) -> tuple[str, ...]:
         if "upstream" not in fields:
             return (self._stages[-1].id,) if self._stages else ()
-        names = upstream_names(fields)
-        for name in names:
-            if name not in self._ids:
-                raise UnknownUpstream(
-                    f"`upstream` names {name[:80]!r}, but run {self._run_id[:80]!r} has no earlier stage "
-                    "of that name. Correct the name, or record that stage."
-                )
-        return tuple(dict.fromkeys(self._ids[name] for name in names))
+        if unknown := self.unknown_upstream(fields):
+            raise no_such_stage(unknown[0], self._run_id)
+        return tuple(dict.fromkeys(self._ids[name] for name in upstream_names(fields)))
 
-    def _outputs(self) -> list[str]:
-        return [stage.output for stage in self._stages if stage.output]
 
-    def _task_prompt(self, fields: Record, upstream: tuple[str, ...]) -> list[Evidence]:
-        task = as_string(fields.get("task") or "")
-        if task and task != self._task:
-            # A later stage's task may have been written by the stage before it.
-            text = residue(task, self._outputs())
-            self._task = self._task or task
-        else:
-            text = "" if upstream else self._task or ""
-        return [Evidence("task", text, "prompt", truncated=is_cut(text, self._settings))] if text else []
-
-    def _prompts(self, fields: Record, stage_id: str) -> list[Evidence]:
-        prompts = []
-        for tool, sent in prompt_parts(fields.get("input")):
-            cut = is_cut(sent, self._settings)
-            if tool:
-                prompts.append(Evidence(tool, sent, tool=tool, truncated=cut))
-            elif sent != self._task and (text := residue(sent, self._outputs())).strip():
-                prompts.append(Evidence(f"{stage_id}:input", text, "prompt", truncated=cut))
-        return prompts
-
-    def _is_model_word(self, item: Evidence) -> bool:
-        """A handoff, an agent called as a tool, or an earlier stage's output handed on as context."""
-        if item.kind == "prompt":
-            return False
-        if item.tool and is_model_word(item.tool, self._settings):
-            return True
-        text = item.text.strip()
-        named = item.tool in self._ids or item.id in self._ids
-        if named or len(text) >= _LONG_OUTPUT:
-            return any(text == output.strip() for output in self._outputs())
-        return False
+def no_such_stage(name: str, run_id: str) -> BadInput:
+    return BadInput(
+        f"`upstream` names {name[:80]!r}, but run {run_id[:80]!r} has no earlier stage of that name. "
+        "Correct the name, or record that stage."
+    )
 
 
 def missing(field: str) -> BadInput:

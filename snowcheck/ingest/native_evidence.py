@@ -1,107 +1,99 @@
-"""The `evidence` and `input` fields of a native stage, in the shapes that pipelines give them."""
+"""Decides what is evidence in a native run: the stage's task, sources and input, less what a model wrote."""
 
-import re
 from collections.abc import Iterator
-from typing import Any
+
+from msgspec.structs import replace
 
 from snowcheck.config.settings import Settings
-from snowcheck.ingest.fields import plain_name
-from snowcheck.ingest.prompts import is_cut
-from snowcheck.ingest.values import Record, as_name, as_record, as_string, decoded, first
-from snowcheck.model.trace import Evidence
+from snowcheck.ingest.copies import Copies, unescaped, without
+from snowcheck.ingest.fields import MAY_HOLD_OUTPUT
+from snowcheck.ingest.native_sources import prompt_parts, sources
+from snowcheck.ingest.prompts import is_cut, is_model_word
+from snowcheck.ingest.values import Record, as_string
+from snowcheck.model.trace import Evidence, Stage
 
-_TEXT = ("text", "content", "pagecontent", "result", "output", "response", "snippet", "body", "chunk")
-_ID = ("id", "docid", "documentid", "source", "title", "filename", "file", "path", "name")
-_URL = ("url", "uri", "link", "href")
-_TOOL = ("tool", "toolname")
-_ARGUMENTS = ("arguments", "args", "toolinput", "input", "query")
-_ABOUT_THE_TEXT = {*_ID, *_URL, *_TOOL, *_ARGUMENTS, "truncated", "score", "rank", "type", "metadata"}
-_ADDRESS = re.compile(r"https?://\S+|[\w./-]+\.(?:pdf|html?|md|txt|csv|docx?|xlsx?|json)", re.IGNORECASE)
-_MODEL_ROLES = ("assistant", "ai", "model")
-_TOOL_ROLES = ("tool", "function")
+# An output shorter than the first turns up in a source by chance. One longer than the second never does.
+_TELLING_OUTPUT, _LONG_OUTPUT = 20, 200
 
 
-def truth(value: Any) -> bool:
-    return value.strip().lower() in ("true", "yes", "y", "1") if isinstance(value, str) else bool(value)
+class RunEvidence:
+    """Follows one run, stage by stage."""
 
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._stages: list[Stage] = []
+        self._names: set[str] = set()
+        self._task = ""
+        self._has_sources = False
+        self._is_branched = False
+        # Most runs record no input, so outputs are indexed only once one does.
+        self._copies = Copies()
+        self._indexed = 0
 
-def sources(value: Any, stage_id: str, settings: Settings) -> list[Evidence]:
-    """One for each item. A source that is named but whose text is not there counts as cut."""
-    if isinstance(value, str) and isinstance(listed := decoded(value), list):
-        # A spreadsheet or Parquet cell holds its list as text.
-        value = listed
-    items = [item for item in _flat(value) if item is not None and item != ""]
-    return [_source(item, f"{stage_id}:{number}", settings) for number, item in enumerate(items, 1)]
+    def gather(self, fields: Record, stage_id: str, upstream: tuple[str, ...]) -> tuple[Evidence, ...]:
+        self._is_branched |= upstream != tuple(stage.id for stage in self._stages[-1:])
+        given = sources(fields.get("evidence"), stage_id, self._settings)
+        found = [*self._task_prompt(fields, upstream), *given, *self._input(fields, stage_id)]
+        kept = (
+            item if item.kind == "prompt" else self._source(item, MAY_HOLD_OUTPUT in fields) for item in found
+        )
+        return tuple(item for item in kept if item)
 
+    def record(self, stage: Stage) -> None:
+        self._stages.append(stage)
+        self._names |= {stage.id, stage.name}
+        self._has_sources |= any(item.kind == "source" for item in stage.evidence)
 
-def _flat(value: Any) -> list[Any]:
-    if not isinstance(value, list):
-        return [value]
-    # A list of bare numbers, or of rows that hold some, is one table and not many sources.
-    if any(isinstance(item, int | float) for item in value):
-        return [as_string(value)]
-    rows = [item for item in value if isinstance(item, list)]
-    if any(isinstance(cell, int | float) for row in rows for cell in row):
-        return [as_string(value)]
-    return [inner for item in value for inner in _flat(item)]
+    def _task_prompt(self, fields: Record, upstream: tuple[str, ...]) -> Iterator[Evidence]:
+        task = as_string(fields.get("task") or "")
+        if task and task != self._task:
+            # A later stage's task may have been written by the stage before it.
+            text = self._residue(task) if upstream else task
+            self._task = self._task or text
+        else:
+            text = "" if upstream else self._task
+        if text:
+            yield Evidence("task", text, "prompt", truncated=is_cut(text, self._settings))
 
+    def _input(self, fields: Record, stage_id: str) -> Iterator[Evidence]:
+        for tool, sent in prompt_parts(fields.get("input")):
+            if tool:
+                yield Evidence(tool, sent, tool=tool, truncated=is_cut(sent, self._settings))
+            elif sent != self._task and (text := self._residue(sent)).strip():
+                yield Evidence(f"{stage_id}:input", text, "prompt", truncated=is_cut(text, self._settings))
 
-def _source(item: Any, default_id: str, settings: Settings) -> Evidence:
-    if not isinstance(item, dict):
-        text = as_string(item)
-        if _ADDRESS.fullmatch(text):
-            return Evidence(text, text, url=text if "://" in text else None, truncated=True)
-        return Evidence(default_id, text, truncated=is_cut(text, settings))
-    keys = {plain_name(key): value for key, value in item.items() if value is not None}
-    about = {plain_name(key): value for key, value in as_record(keys.get("metadata")).items()} | keys
-    text, missing = _text_of(item, keys)
-    tool, arguments = as_name(first(keys, *_TOOL)), first(keys, *_ARGUMENTS)
-    url, source = as_name(first(about, *_URL)), as_name(about.get("source"))
-    return Evidence(
-        id=as_name(first(about, *_ID)) or url or tool or default_id,
-        text=text,
-        tool=tool,
-        arguments=None if arguments is None else as_string(arguments),
-        url=url or (source if source and "://" in source else None),
-        truncated=missing or truth(keys.get("truncated")) or is_cut(text, settings),
-    )
+    def _residue(self, text: str) -> str:
+        for stage in self._stages[self._indexed :]:
+            self._copies.add(stage.output or "")
+        self._indexed = len(self._stages)
+        plain = unescaped(text)
+        copies = self._copies.find(plain)
+        if self._is_branched:
+            # What a stage on another branch quoted from its evidence is evidence here too.
+            copies = [copy for copy in copies if not self._was_evidence(plain[copy.start : copy.end])]
+        return without(plain, copies) if copies else text
 
+    def _source(self, item: Evidence, is_context: bool) -> Evidence | None:
+        """Less any earlier output in it: an agent was called as a tool, or its answer passed as context."""
+        if item.tool and is_model_word(item.tool, self._settings):
+            return None
+        # With no source so far, a sentence that a stage wrote may just be what this source says too.
+        is_suspect = is_context or self._has_sources or bool({item.tool, item.id} & self._names)
+        shortest = _TELLING_OUTPUT if is_suspect else _LONG_OUTPUT
+        text = item.text
+        for stage in reversed(self._stages):
+            output = (stage.output or "").strip()
+            is_copy = output == text.strip() if len(output) < shortest else output in text
+            if (
+                output
+                and is_copy
+                and (is_suspect or len(output) >= shortest)
+                and not self._was_evidence(output)
+            ):
+                text = text.replace(output, "")
+        if text == item.text:
+            return item
+        return replace(item, text=text.strip()) if text.strip() else None
 
-def _text_of(item: Record, keys: Record) -> tuple[str, bool]:
-    """The item's text, and whether it is missing. Fields that are not about the text are data too."""
-    key = next((key for key in _TEXT if key in keys), None)
-    data = {
-        name: value
-        for name, value in item.items()
-        if value is not None and plain_name(name) != key and plain_name(name) not in _ABOUT_THE_TEXT
-    }
-    if key is None:
-        return (as_string(item), False) if data else (as_name(keys.get("title")) or "", True)
-    parts = [as_name(keys.get("title")), as_string(keys[key]), as_string(data) if data else None]
-    return "\n".join(filter(None, parts)), False
-
-
-def prompt_parts(value: Any) -> Iterator[tuple[str | None, str]]:
-    """What a stage was sent, less any turn of a model: the tool's name for a tool result, and the text."""
-    if isinstance(value, dict) and isinstance(value.get("messages"), list):
-        yield from prompt_parts(value["messages"])
-        value = {key: item for key, item in value.items() if key != "messages"}
-    if (
-        isinstance(value, list)
-        and value
-        and all(isinstance(item, dict) and "content" in item for item in value)
-    ):
-        for message in value:
-            role = str(first(message, "role", "type")).lower()
-            if role not in _MODEL_ROLES:
-                tool = (as_name(message.get("name")) or "tool") if role in _TOOL_ROLES else None
-                yield tool, content_text(message["content"])
-    elif value:
-        yield None, as_string(value)
-
-
-def content_text(content: Any) -> str:
-    if not isinstance(content, list):
-        return "" if content is None else as_string(content)
-    parts = (first(part, "text", "content") if isinstance(part, dict) else part for part in content)
-    return "\n".join(filter(None, map(content_text, parts)))
+    def _was_evidence(self, text: str) -> bool:
+        return any(text in item.text for stage in self._stages for item in stage.evidence)

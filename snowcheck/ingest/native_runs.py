@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from snowcheck.config.settings import Settings
 from snowcheck.ingest.containers.pieces import objects
-from snowcheck.ingest.fields import native_fields
+from snowcheck.ingest.fields import is_whole_run, native_fields
 from snowcheck.ingest.limits import BadInput
-from snowcheck.ingest.native import RunBuilder, UnknownUpstream, required_name, upstream_names
-from snowcheck.ingest.native_evidence import truth
+from snowcheck.ingest.native import RunBuilder, no_such_stage, required_name, upstream_names
 from snowcheck.ingest.spool import Groups
 from snowcheck.ingest.times import nanoseconds
-from snowcheck.ingest.values import Record, as_name, decoded
-from snowcheck.model.errors import Problem
+from snowcheck.ingest.values import Record, as_name, as_string, truth
+from snowcheck.model.errors import Note, Problem
 from snowcheck.model.trace import Gap, Location, Run
 
 # What a whole run's own fields give to each of its stages, and only to those that start it.
@@ -39,12 +38,13 @@ class NativeRuns:
         self._settings = settings
         self._lines: Groups[_Line] = Groups()
         self._wholes = 0
+        self._unread_time: Note | None = None
 
     def add(self, record: Record, location: Location) -> None:
         mapping = self._settings.input.fields
         fields = native_fields(record, mapping)
-        stages = decoded(fields.pop("stages", None))
-        if not holds_stages(record, stages):
+        stages = fields.pop("stages", None)
+        if not is_whole_run(record, mapping):
             self._lines.add(required_name(fields, "run_id"), _Line(fields, location))
             return
         run_id = required_name({"run_id": record.get("id")} | fields, "run_id")
@@ -60,10 +60,12 @@ class NativeRuns:
         """The stages after a lost line may have drawn on evidence that it held."""
         self._lines.add(run_id, _Line(None, location))
 
-    def runs(self) -> Iterator[Run | Problem]:
+    def runs(self) -> Iterator[Run | Problem | Note]:
         for run_id, lines in self._lines.drain():
             for own in _namesakes(lines):
                 yield from self._build(run_id, _in_order(own))
+        if self._unread_time:
+            yield self._unread_time
 
     def close(self) -> None:
         self._lines.close()
@@ -76,25 +78,29 @@ class NativeRuns:
                 gaps = (LOST,)
                 continue
             try:
-                try:
-                    builder.add_fields(fields, location, gaps)
-                except UnknownUpstream as error:
-                    yield Problem(location.file, location.line, str(error))
-                    known = [name for name in upstream_names(fields) if builder.knows(name)]
-                    builder.add_fields(fields | {"upstream": known}, location, (LOST,))
-                gaps = ()
+                if unknown := builder.unknown_upstream(fields):
+                    # The stage is still audited, but what it received is not known.
+                    yield Problem(location.file, location.line, str(no_such_stage(unknown[0], run_id)))
+                    known = [name for name in upstream_names(fields) if name not in unknown]
+                    fields, gaps = fields | {"upstream": known}, (LOST,)
+                stage = builder.add_fields(fields, location, gaps)
             except BadInput as error:
                 yield Problem(location.file, location.line, str(error))
                 gaps = (LOST,)
+                continue
+            gaps = ()
+            if fields.get("time") and not (stage.time or self._unread_time):
+                self._unread_time = _unread_time(fields["time"], location)
         if (run := builder.run()).stages:
             yield run
 
 
-def holds_stages(record: Record, stages: object) -> bool:
-    """A stage may list steps of its own; only `stages` says for certain that the record is a run."""
-    if ("stage" in record and record["stage"] is not None) or not isinstance(stages, list):
-        return False
-    return "stages" in record or any(isinstance(stage, dict) for stage in stages)
+def _unread_time(value: object, location: Location) -> Note:
+    return Note(
+        location.file,
+        f"line {location.line}: the time {as_string(value)[:40]!r} is unreadable or ambiguous, so such "
+        "stages have none. Write times as ISO 8601: 2025-02-01T09:30:00Z.",
+    )
 
 
 def _inherit(own: Record, run: Record, starts: bool) -> Record:

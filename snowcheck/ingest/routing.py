@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from snowcheck.ingest.containers import flat, jaeger, langfuse, langsmith, mlflow, otlp
-from snowcheck.ingest.containers.pieces import Piece, is_list
-from snowcheck.ingest.fields import FieldNames, candidates
+from snowcheck.ingest.containers.pieces import Piece
+from snowcheck.ingest.fields import FieldNames, candidates, is_whole_run
 from snowcheck.ingest.json_stream import ENVELOPE
 from snowcheck.ingest.limits import BadInput
-from snowcheck.ingest.values import Record, first
+from snowcheck.ingest.values import Record, first, is_list
 from snowcheck.model.trace import Location
 
 # The most particular first: a flat span is what several of the others hold.
@@ -47,7 +47,7 @@ def _other(
     found = candidates(record, mapping)
     if _is_report(record):
         yield Routed("report", record)
-    elif found >= _REQUIRED or ("stages" in found and ("run_id" in found or "id" in record)):
+    elif found >= _REQUIRED or ("stages" in found and is_whole_run(record, mapping)):
         yield Routed("native", record)
     elif depth < _DEEPEST_ENVELOPE and (key := _envelope_key(record)):
         owner = first(record, "trace_id", "traceId", "run_id")

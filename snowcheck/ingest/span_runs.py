@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from snowcheck.config.settings import Settings
 from snowcheck.ingest.containers.pieces import LogRecord, Piece
 from snowcheck.ingest.native_runs import LOST
+from snowcheck.ingest.overrides import overridden
 from snowcheck.ingest.spool import Groups
 from snowcheck.ingest.traces import by_root, join
-from snowcheck.model.errors import Note, Problem
+from snowcheck.model.errors import Note, SnowcheckError
 from snowcheck.model.span import Span
 from snowcheck.model.trace import Run
 
@@ -37,19 +38,30 @@ class SpanRuns:
         # Having no trace id makes no two files' spans one trace.
         self._pieces.add(piece.trace_id or f" {file}", (piece, file))
 
-    def runs(self) -> Iterator[Run | Problem | Note]:
+    def runs(self) -> Iterator[Run | Note]:
+        """A fault of ours on one trace is raised only after all the others have been given."""
+        fault: tuple[str, Exception] | None = None
         for _, entries in self._pieces.drain():
             (head, file), spans = entries[0], join(piece for piece, _ in entries)
             if not spans:
                 self._lacking[file, _NO_SPANS if isinstance(head, LogRecord) else _NO_OBSERVATIONS] += 1
                 continue
             for trace in [spans] if head.trace_id else by_root(spans):
-                if run := self._run(trace):
-                    yield run
+                try:
+                    run = self._run(trace)
+                except SnowcheckError:
+                    raise
+                except Exception as error:
+                    fault = fault or (f"{file}: trace {trace[0].trace_id}: {error!r}", error)
+                    continue
+                if run:
+                    yield overridden(run, self._settings)
                 else:
                     self._lacking[file, _NO_TURN] += 1
         for (file, lack), count in sorted(self._lacking.items()):
             yield Note(file, lack.format(_counted(count, lack)))
+        if fault:
+            raise RuntimeError(fault[0]) from fault[1]
 
     def close(self) -> None:
         self._pieces.close()

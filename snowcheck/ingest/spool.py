@@ -9,6 +9,7 @@ import pickle
 import sqlite3
 import tempfile
 import weakref
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
@@ -49,7 +50,8 @@ class Groups(Generic[Item]):
             self._spill()
 
     def drain(self) -> Iterator[tuple[str, list[Item]]]:
-        key, items = "", []
+        key = ""
+        items: list[Item] = []
         for row_key, data in self._rows():
             if row_key != key and items:
                 yield key, items
@@ -85,40 +87,49 @@ class Groups(Generic[Item]):
         return self._database
 
 
-class LongList:
-    """A JSON array that is too large to hold. It can be appended to, and then iterated."""
+class Shelf:
+    """A file that the long lists of one stream share."""
 
     def __init__(self) -> None:
-        with scratch_space():
-            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._file = tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._count = 0
-        # Items that hold long lists themselves. They are few, and small.
+
+    def put(self, item: Any) -> int:
+        with scratch_space():
+            offset = self._file.seek(0, io.SEEK_END)
+            self._file.write(pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
+        return offset
+
+    def get(self, offset: int) -> Any:
+        with scratch_space():
+            self._file.seek(offset)
+            return pickle.load(self._file)
+
+
+class LongList:
+    """A JSON array that is too large to hold. It can be appended to, and iterated."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._offsets = array("q")
+        # Items that hold long lists themselves, by index. They are few, and small.
         self._outlines: dict[int, Any] = {}
 
     def append(self, item: Any) -> None:
         if _holds_long_list(item):
-            self._outlines[self._count] = item
-        else:
-            with scratch_space():
-                self._file.seek(0, io.SEEK_END)
-                pickle.dump(item, self._file, pickle.HIGHEST_PROTOCOL)
-        self._count += 1
+            self._outlines[len(self._offsets)], item = item, None
+        self._offsets.append(self._shelf.put(item))
 
     def __len__(self) -> int:
-        return self._count
+        return len(self._offsets)
 
     def __iter__(self) -> Iterator[Any]:
-        offset = 0
-        for index in range(self._count):
-            if index in self._outlines:
-                yield self._outlines[index]
-                continue
-            with scratch_space():
-                self._file.seek(offset)
-                item = pickle.load(self._file)
-                offset = self._file.tell()
-            yield item
+        for index, offset in enumerate(self._offsets):
+            yield self._outlines[index] if index in self._outlines else self._shelf.get(offset)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One that turns out to be a record's content, not a list of records, is kept as a plain list."""
+        return list, (list(self),)
 
 
 def _holds_long_list(item: Any) -> bool:

@@ -12,7 +12,7 @@ from snowcheck.ingest.containers.pieces import Piece, trace_id
 from snowcheck.ingest.fields import native_fields
 from snowcheck.ingest.files import InputFile, opened, unreadable
 from snowcheck.ingest.json_stream import Broken, Value
-from snowcheck.ingest.limits import PROBLEMS_PER_FILE, BadInput
+from snowcheck.ingest.limits import PROBLEMS_PER_FILE, STRAY_LINES, BadInput
 from snowcheck.ingest.native import missing
 from snowcheck.ingest.native_runs import NativeRuns
 from snowcheck.ingest.routing import Routed, route
@@ -45,6 +45,7 @@ class TraceFile:
         self._problems: dict[str, list[Problem]] = {}
         # Traces named in a broken record. The last line of a file that is still growing is no loss.
         self._damaged: list[str] = []
+        self._strays = 0
         suffixes = [suffix for suffix in map(str.lower, file.path.suffixes) if suffix not in _COMPRESSED]
         self._is_data = file.folder is None or bool(_DATA.intersection(suffixes[-1:]))
 
@@ -76,6 +77,10 @@ class TraceFile:
                 self._take(entry)
 
     def _take(self, entry: Entry) -> None:
+        self._strays += 1
+        if self._strays > STRAY_LINES:
+            kind = BadInput if self._seen.keys() & {"span", "console", "native"} else NotTraces
+            raise kind(f"more than {STRAY_LINES:,} lines in a row are no part of a trace. Take them out.")
         if self._damaged:
             self._spans.damaged.update(self._damaged)
             self._damaged = []
@@ -103,6 +108,7 @@ class TraceFile:
 
     def _piece(self, piece: Piece) -> None:
         self._seen["console" if isinstance(piece, Span) and piece.container == CONSOLE else "span"] += 1
+        self._strays = 0
         self._spans.add(piece, self._name)
 
     def _record(self, routed: Routed, location: Location) -> None:
@@ -113,6 +119,7 @@ class TraceFile:
             if routed.kind == "native":
                 self._seen["native"] += 1
                 self._native.add(routed.record, location)
+                self._strays = 0
                 return
             fields = native_fields(routed.record, self._settings.input.fields)
         except BadInput as error:
@@ -140,8 +147,11 @@ class TraceFile:
                 yield Note(self._name, f"skipped {skipped} lines that are no part of a trace.")
         elif seen["report"]:
             yield self._skipped("it is a report by snowcheck, not a trace.")
-        elif faults := list(self._listed("fault", "record", "partial")):
-            yield from faults
+        elif seen["fault"] or seen["record"]:
+            yield from self._listed("fault", "record", "partial")
+        elif seen["partial"]:
+            # Every line lacks the same field, and one setting mends them all.
+            yield self._problems["partial"][0]
         elif seen["text"] and self._is_data:
             yield self._problems["text"][0]
         elif seen["unknown"]:

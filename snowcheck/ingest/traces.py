@@ -123,6 +123,9 @@ def _with_events(span: Span, logged: list[Event]) -> Span:
 def _without_cycles(spans: list[Span]) -> list[Span]:
     """A span that is its own ancestor becomes a root, so that every walk up the tree ends."""
     parents = {span.span_id: span.parent_id for span in spans}
+    if "0" not in parents:
+        # Where ids are counters, 0 stands for no parent.
+        parents = {own: None if parent == "0" else parent for own, parent in parents.items()}
     walk_of: dict[str, int] = {}
     for walk, span in enumerate(spans):
         at: str | None = span.span_id

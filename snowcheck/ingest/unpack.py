@@ -1,12 +1,14 @@
 """A file's bytes to records: through compression and framing, down to JSON, CSV, Parquet or protobuf."""
 
 import io
+import re
 import tempfile
 from collections.abc import Iterator
 from typing import IO
 
 from snowcheck.ingest import csv_rows, limits
 from snowcheck.ingest.compression import CutArchive, decompressed, is_compressed
+from snowcheck.ingest.containers import node_console
 from snowcheck.ingest.containers.pieces import Piece
 from snowcheck.ingest.encoding import WINDOWS_FALLBACK, encoding_of, is_binary, text_of
 from snowcheck.ingest.fields import FieldNames
@@ -20,6 +22,7 @@ Entry = Value | Broken | Piece
 _HEAD = 16384
 _PREFIX = 4
 _MOST_LAYERS = 4
+_JSON = re.compile(r'[\s\[]*\{\s*"')
 _ARCHIVES = (b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"7z\xbc\xaf")
 
 
@@ -110,25 +113,29 @@ class Unpacker:
             )
         stream = io.TextIOWrapper(file, encoding_of(head), WINDOWS_FALLBACK)
         try:
-            if header := csv_rows.find_header(start, self._mapping):
-                yield from csv_rows.rows(stream, *header)
-            elif self._expected or start.lstrip().startswith(("{", "[")) or _has_console_span(stream):
-                yield from JsonStream(stream)
-            else:
-                raise NotTraces("it holds no traces.")
+            yield from self._records(stream, start)
         finally:
             if not file.closed:
                 stream.detach()
+
+    def _records(self, stream: io.TextIOWrapper, start: str) -> Iterator[Entry]:
+        is_table = ".csv" in self._name.lower() or ".tsv" in self._name.lower()
+        if header := csv_rows.find_header(start, self._mapping, titled=is_table):
+            return csv_rows.rows(stream, *header)
+        if _JSON.match(start):
+            return iter(JsonStream(stream))
+        # A program's output with spans in it, unless it is a document that shows an example.
+        text = stream.read(limits.MEBIBYTE)
+        stream.seek(0)
+        if self._expected or "\n```" not in text:
+            if node_console.is_dump(text):
+                return node_console.records(stream)
+            if self._expected or '"trace_id": "0x' in text:
+                return iter(JsonStream(stream))
+        raise NotTraces("it holds no traces.")
 
 
 def _is_framed(head: bytes) -> bool:
     body = head[_PREFIX:]
     plausible = 0 < int.from_bytes(head[:_PREFIX]) <= limits.RECORD_SIZE
     return plausible and (is_compressed(body) or body.startswith((b"\x0a", b'{"')))
-
-
-def _has_console_span(stream: io.TextIOWrapper) -> bool:
-    """Whether this is a program's output with exported spans in it, and not a document with an example."""
-    text = stream.read(limits.MEBIBYTE)
-    stream.seek(0)
-    return '"trace_id": "0x' in text and "\n```" not in text

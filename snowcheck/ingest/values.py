@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from snowcheck.ingest.limits import NESTING, BadInput, too_deep
+from snowcheck.ingest.spool import LongList
 
 Record = dict[str, Any]
 
@@ -21,7 +22,7 @@ def decode_start(text: str) -> tuple[Any, int]:
     except RecursionError:
         raise too_deep() from None
     if text.count("{", 0, end) + text.count("[", 0, end) > NESTING:
-        require_shallow(value)
+        _require_shallow(value)
     if _SURROGATE_ESCAPE.search(text, 0, end):
         # Half an emoji, where text was cut by UTF-16 units, cannot be encoded again.
         whole, halves = _SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
@@ -29,7 +30,7 @@ def decode_start(text: str) -> tuple[Any, int]:
     return value, end
 
 
-def require_shallow(value: Any) -> None:
+def _require_shallow(value: Any) -> None:
     level = [value]
     for _ in range(NESTING + 1):
         level = [item for item in level if type(item) is dict or type(item) is list]
@@ -70,7 +71,23 @@ def as_record(value: Any) -> Record:
 
 def as_string(value: Any) -> str:
     """Text as it is, and any other value as JSON."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=_as_json)
+
+
+def _as_json(value: Any) -> Any:
+    return list(value) if isinstance(value, LongList) else str(value)
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | LongList)
+
+
+def truth(value: Any) -> bool:
+    return value.strip().lower() in ("true", "yes", "y", "1") if isinstance(value, str) else bool(value)
+
+
+def present(record: Record) -> Record:
+    return {key: value for key, value in record.items() if value is not None}
 
 
 def as_name(value: Any) -> str | None:

@@ -9,14 +9,13 @@ from snowcheck.ingest.containers.pieces import (
     Piece,
     error_message,
     objects,
-    present,
     span_id,
+    span_time,
     trace_id,
     whole_number,
 )
 from snowcheck.ingest.fields import by_plain_name
-from snowcheck.ingest.times import nanoseconds
-from snowcheck.ingest.values import Record, as_name, as_record, as_string, decoded, first
+from snowcheck.ingest.values import Record, as_name, as_record, as_string, decoded, first, present
 from snowcheck.model.span import Event, Span
 from snowcheck.model.trace import Location
 
@@ -68,13 +67,13 @@ def read_span(record: Record, location: Location) -> Span:
     is_phoenix = phoenix.matches(keys, values)
     values = phoenix.attributes(keys, values) if is_phoenix else _beside(keys) | values
     is_console = str(_own(keys, "traceid")).startswith("0x")
-    start = _time(first(keys, *_START))
+    own, start = _own(keys, "spanid"), _time(first(keys, *_START))
     scope = first(
         keys, "scope", "instrumentationscope", "instrumentationlibrary", "scopename", "otelscopename"
     )
     return Span(
         trace_id=trace_id(_own(keys, "traceid")),
-        span_id=span_id(_own(keys, "spanid") or keys.get("id")),
+        span_id=span_id(keys.get("id") if own is None else own),
         parent_id=span_id(_parent(keys)) or None,
         name=as_name(first(keys, *_NAME)) or "",
         start_ns=start,
@@ -125,7 +124,7 @@ def _time(value: Any) -> int:
     if isinstance(value, list) and len(value) == 2:
         # JavaScript's pair of seconds and nanoseconds.
         return (whole_number(value[0]) or 0) * 10**9 + (whole_number(value[1]) or 0)
-    return nanoseconds(value) or 0
+    return span_time(value)
 
 
 def _duration(keys: Record) -> int:

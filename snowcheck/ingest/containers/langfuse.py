@@ -7,15 +7,13 @@ from snowcheck.ingest.containers.pieces import (
     Piece,
     RootAttributes,
     error_message,
-    is_list,
     objects,
-    present,
     span_id,
+    span_time,
     trace_id,
 )
 from snowcheck.ingest.fields import by_plain_name
-from snowcheck.ingest.times import nanoseconds
-from snowcheck.ingest.values import Record, as_name, as_record, decoded, first
+from snowcheck.ingest.values import Record, as_name, as_record, decoded, first, is_list, present
 from snowcheck.model.span import Span
 from snowcheck.model.trace import Location
 
@@ -79,14 +77,14 @@ def _span(keys: Record, owner: str, location: Location) -> Span:
         "model.name": as_name(first(keys, "model", "providedmodelname")),
         "metadata": metadata or None,
     }
-    start = nanoseconds(keys.get("starttime")) or 0
+    start = span_time(keys.get("starttime"))
     return Span(
         trace_id=trace_id(keys.get("traceid")) or owner,
         span_id=span_id(keys.get("id")),
         parent_id=span_id(keys.get("parentobservationid")) or None,
         name=as_name(keys.get("name")) or "",
         start_ns=start,
-        end_ns=nanoseconds(keys.get("endtime")) or start,
+        end_ns=span_time(keys.get("endtime")) or start,
         attributes=present(original | flattened)
         | {f"langfuse.observation.{key}": value for key, value in present(own).items()},
         error=error_message(keys.get("level"), keys.get("statusmessage")),

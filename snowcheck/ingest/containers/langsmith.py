@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from snowcheck.ingest.containers.pieces import Piece, objects, present, span_id, trace_id
+from snowcheck.ingest.containers.pieces import Piece, objects, span_id, span_time, trace_id
 from snowcheck.ingest.times import nanoseconds
-from snowcheck.ingest.values import Record, as_name, as_record, as_string, decoded, first
+from snowcheck.ingest.values import Record, as_name, as_record, as_string, decoded, first, present
 from snowcheck.model.span import Span
 from snowcheck.model.trace import Location
 
@@ -32,7 +32,7 @@ def read(record: Record, location: Location, parent: Span | None = None) -> Iter
         "langsmith.inputs": decoded(record.get("inputs")),
         "langsmith.outputs": decoded(record.get("outputs")),
     }
-    start = nanoseconds(record.get("start_time")) or _ordered_at(path[-1][0])
+    start = span_time(record.get("start_time")) or _ordered_at(path[-1][0])
     failed = record.get("error") or record.get("status") == "error"
     span = Span(
         trace_id=trace_id(root),
@@ -40,7 +40,7 @@ def read(record: Record, location: Location, parent: Span | None = None) -> Iter
         parent_id=span_id(above) or None,
         name=as_name(record.get("name")) or "",
         start_ns=start,
-        end_ns=nanoseconds(record.get("end_time")) or start,
+        end_ns=span_time(record.get("end_time")) or start,
         attributes=present(values | {f"langsmith.metadata.{key}": value for key, value in metadata.items()}),
         error=as_string(record.get("error") or "") if failed else None,
         service=as_name(record.get("session_name")),

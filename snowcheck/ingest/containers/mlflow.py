@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from snowcheck.ingest.containers.flat import read_span
-from snowcheck.ingest.containers.pieces import Piece, is_list, objects, present, trace_id
-from snowcheck.ingest.values import Record, as_name, as_record, decoded_once, first
+from snowcheck.ingest.containers.pieces import Piece, objects, trace_id
+from snowcheck.ingest.values import Record, as_name, as_record, decoded_once, first, is_list, present
 from snowcheck.model.trace import Location
 
 

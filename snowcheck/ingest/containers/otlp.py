@@ -7,15 +7,13 @@ from snowcheck.ingest.containers.pieces import (
     LogRecord,
     Piece,
     error_message,
-    is_list,
     objects,
-    present,
     span_id,
     trace_id,
     whole_number,
 )
 from snowcheck.ingest.times import nanoseconds
-from snowcheck.ingest.values import Record, as_name, as_record, decoded, first
+from snowcheck.ingest.values import Record, as_name, as_record, decoded, first, is_list, present
 from snowcheck.model.span import Event, Span
 from snowcheck.model.trace import Location
 

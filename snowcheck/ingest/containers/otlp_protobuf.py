@@ -11,9 +11,9 @@ from opentelemetry.proto.logs.v1 import logs_pb2
 from opentelemetry.proto.resource.v1.resource_pb2 import Resource
 from opentelemetry.proto.trace.v1 import trace_pb2
 
-from snowcheck.ingest.containers.pieces import LogRecord, Piece, error_message, present, span_id, trace_id
+from snowcheck.ingest.containers.pieces import LogRecord, Piece, error_message, span_id, trace_id
 from snowcheck.ingest.limits import RECORD_SIZE, BadInput, too_large
-from snowcheck.ingest.values import Record, as_name
+from snowcheck.ingest.values import Record, as_name, present
 from snowcheck.model.span import Event, Span
 from snowcheck.model.trace import Location
 

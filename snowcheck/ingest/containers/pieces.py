@@ -8,8 +8,8 @@ from typing import Any
 from msgspec import Struct
 
 from snowcheck.ingest.limits import BadInput
-from snowcheck.ingest.spool import LongList
-from snowcheck.ingest.values import Record, as_name, as_string, decoded
+from snowcheck.ingest.times import nanoseconds
+from snowcheck.ingest.values import Record, as_name, as_string, decoded, is_list
 from snowcheck.model.span import Event, Span
 
 
@@ -33,6 +33,8 @@ Piece = Span | LogRecord | RootAttributes
 _HEX = re.compile(r"[0-9a-f]+", re.IGNORECASE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _TRACE_BYTES, _SPAN_BYTES = 16, 8
+# A larger number is a random id that was written as an integer.
+_LARGEST_COUNTER = 10**9
 
 
 def trace_id(value: Any) -> str:
@@ -47,11 +49,11 @@ def _identifier(value: Any, size: int) -> str:
     """Lower-case hex where it can be read so, else the text as it is. Empty if there is no id."""
     if isinstance(value, bytes):
         text = _of_bytes(value, size) or value.hex()
-    elif type(value) is int and 0 <= value < 256**size:
+    elif type(value) is int and _LARGEST_COUNTER < value < 256**size:
         text = f"{value:0{2 * size}x}"
     else:
         text = _of_text(as_name(value) or "", size)
-    return text if text.strip("0") and text not in ("None", "null") else ""
+    return "" if text in ("None", "null", "0" * 2 * size) else text
 
 
 def _of_text(text: str, size: int) -> str:
@@ -81,10 +83,6 @@ def _of_bytes(raw: bytes, size: int) -> str | None:
     return None
 
 
-def is_list(value: Any) -> bool:
-    return isinstance(value, list | LongList)
-
-
 def objects(value: Any, what: str) -> Iterator[Record]:
     """The objects of a list that may be absent, or stored as JSON text."""
     items = decoded(value)
@@ -107,11 +105,17 @@ def whole_number(value: Any) -> int | None:
         return None
 
 
+def span_time(value: Any) -> int:
+    """Nanoseconds, or 0 for no time. The order of stages rests on times, so none is guessed."""
+    count = nanoseconds(value)
+    if count is None and value:
+        raise BadInput(
+            f"the time {as_string(value)[:40]!r} is unreadable or ambiguous. Write it as ISO 8601."
+        )
+    return count or 0
+
+
 def error_message(code: Any, message: Any) -> str | None:
     """A span's `error`, from a status code as a number or in any spelling."""
     failed = str(code).upper().endswith("ERROR") or str(code) == "2"
     return as_string(message or "") if failed else None
-
-
-def present(attributes: Record) -> Record:
-    return {key: value for key, value in attributes.items() if value is not None}
