@@ -1,5 +1,6 @@
 """A terminal that shows text as text, and lays it out in hanging columns."""
 
+import errno
 import os
 import shutil
 import sys
@@ -19,7 +20,7 @@ _ASCII = str.maketrans({"→": ">", "…": "~", "–": "-", "─": "-", "│": "
 class _Console(Console):
     def on_broken_pipe(self) -> None:
         # rich would exit with 1, which here means findings.
-        raise BrokenPipeError
+        raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE))
 
 
 class _Encodable:

@@ -13,14 +13,14 @@ from snowcheck.report import claim_counts
 
 _EXAMPLES = 5
 
-Gravity = tuple[bool, bool, bool, bool, float]
+Gravity = tuple[bool, bool, bool, bool, int, float]
 
 
 def gravity(found: Hallucination, ruling: Ruling | None) -> Gravity:
-    """Greater is graver: what fails the policy, then errors, then what shipped."""
+    """Greater is graver: what fails the policy, then errors, what shipped, and what spread furthest."""
     counts = ruling is None or found.id not in ruling.excused
     fails = ruling is not None and found.id in ruling.failing
-    return counts, fails, found.severity == "error", found.shipped, found.confidence
+    return counts, fails, found.severity == "error", found.shipped, len(found.states), found.confidence
 
 
 class Entry(Struct, frozen=True):

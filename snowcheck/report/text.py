@@ -12,7 +12,7 @@ from snowcheck.report.console import console_for, print_hanging
 from snowcheck.report.digest import Digest, Entry, Shortlist, digest_of
 from snowcheck.report.text_finding import print_finding, print_heading
 
-_MOST_TRAILS = 10
+_MOST_TRAILS = 6
 _MOST_OTHERS = 3
 _MOST_BOUNDARIES = 15
 _MOST_REASONS = 10

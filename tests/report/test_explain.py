@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import timedelta
 
 import pytest
@@ -61,7 +63,7 @@ def test_an_unchecked_run_says_what_and_why(cli, store):
     store(unchecked_run())
     out = flat(cli("explain", "july").out)
     assert out.startswith("Run july: UNCHECKED")
-    assert 'no evidence was recorded: "6,100"' in out
+    assert 'no evidence was recorded "6,100"' in out
 
 
 def test_outputs_are_printed_whole_with_the_wrong_text_marked(cli, store):
@@ -127,3 +129,11 @@ def test_stored_text_cannot_drive_the_terminal(cli, store):
     out = cli("explain", run.content_hash, "--outputs").out
     assert "[bold red]x[/]" in out
     assert not set(out) & set("\x1b\x07\x9b\r\u202e")
+
+
+def test_a_reader_that_stops_early_is_no_fault(store, tmp_path):
+    store(faulty_run())
+    command = [sys.executable, "-m", "snowcheck", "explain", "may"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""

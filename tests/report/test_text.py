@@ -105,10 +105,10 @@ def test_a_thousand_runs_stay_bounded_and_every_finding_is_accounted_for():
     repeated = [faulty_run(f"same-{n}") for n in range(400)]
     distinct = [corrected_run(f"other-{n}", fingerprint=str(n)) for n in range(600)]
     out = render("text", audit_of(*distinct, *repeated))
-    assert len(out.splitlines()) < 120
+    assert len(out.splitlines()) < 90
     assert out.count("SHIPPED ERROR") == 1
     assert "The same mistake was made 399 more times." in out
-    assert "… and 591 more findings." in out
+    assert "… and 595 more findings." in out
 
 
 def test_a_long_chain_shows_its_start_and_its_end():

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from snowcheck.cli import history
 from snowcheck.cli.options import Config, Database
 from snowcheck.config.rules import catalogue
 from snowcheck.config.settings import load_settings
@@ -31,7 +32,7 @@ def explain(
     from snowcheck.store.reader import open_reader
 
     settings = load_settings(config)
-    with open_reader(db or settings.path(settings.db), lambda news: print(news, file=sys.stderr)) as reader:
+    with open_reader(history.database(db, settings), history.tell) as reader:
         subject = lookup.look_up(reader, id)
     # A pattern may have been added since the run was stored.
     subject = replace(subject, run=redact(subject.run, settings.redact))

@@ -89,7 +89,8 @@ def _shortfalls(run: RunAudit) -> Iterator[tuple[str, str]]:
         ]
         examples = [f'"{one_line(text, 40)}"' for text in texts[:_MOST_EXAMPLES]]
         listed = ", ".join(examples + ["…"] * (number > len(examples)))
-        yield "Unchecked", f"{wording.count(number, 'claim')}, as {reason}: {listed}"
+        yield "Unchecked", f"{wording.count(number, 'claim')}: {reason}"
+        yield "", listed
     for stage in run.stages:
         yield from (("Gap", f"{stage.id}: {coverage.gap_with_remedy(gap)}") for gap in stage.gaps)
         yield from (

@@ -183,7 +183,8 @@ def test_an_audit_with_no_finding_still_gives_its_verdict(open_report, runs, rul
 
 def test_past_the_budget_the_gravest_are_kept_and_the_page_says_so(open_report, monkeypatch):
     monkeypatch.setattr(embedded, "WHOLE_RUNS_BUDGET", 0)
-    monkeypatch.setattr(embedded, "ABRIDGED_RUNS_BUDGET", 10_000)
+    monkeypatch.setattr(embedded, "ABRIDGED_RUNS_BUDGET", 4_000)
+    monkeypatch.setattr(embedded, "ROWS_BUDGET", 10_000)
     wordy = OUTPUTS | {"writer": f"Opening. {'Filler. ' * 200}Volume was up 48%."}
     runs = [*(corrected_run(f"early-{n}") for n in range(50)), faulty_run("last", wordy)]
     page = open_report(render("html", audit_of(*runs)))
@@ -191,7 +192,10 @@ def test_past_the_budget_the_gravest_are_kept_and_the_page_says_so(open_report, 
     expect(page.locator("#left-out")).to_contain_text("of 51 findings")
     expect(lit(page)).to_have_count(5)
     expect(page.locator("#run")).not_to_contain_text("Opening.")
-    expect(page.locator("#claim")).to_contain_text("snowcheck explain")
+    expect(page.locator("#claim")).to_contain_text("text far from a finding is cut")
+    page.fill("[name=search]", "early-20")
+    expect(page.locator("#claim")).to_contain_text(f"snowcheck explain {runs[20].hallucinations[0].id}")
+    expect(page.locator(".stage")).to_have_count(0)
 
 
 def test_ten_thousand_runs_are_all_there_in_a_small_document(open_report):

@@ -25,7 +25,9 @@ class FindingList {
     Object.assign(this, { rows, matches: rows, onChoose, onFilter, page: 0, chosen: null });
     this.fields = byId("filters").elements;
     for (const [name, valuesOf] of Object.entries(FACETS)) {
-      for (const value of [...new Set(rows.flatMap(valuesOf))].sort()) {
+      const values = new Set();
+      for (const row of rows) valuesOf(row).forEach((value) => values.add(value));
+      for (const value of [...values].sort()) {
         this.fields[name].append(make("option", { value }, value));
       }
     }

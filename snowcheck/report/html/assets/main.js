@@ -30,7 +30,7 @@ async function startFindings() {
       byId("run").hidden = true;
       return;
     }
-    const run = await unpack(runs.get(row.key));
+    const run = runs.has(row.key) ? await unpack(runs.get(row.key)) : outline(row);
     // Another may have been chosen while this one was unpacked.
     if (row !== list.chosen) return;
     showRun(run, row.id, (id) => choose(withId(id)));

@@ -26,6 +26,12 @@ function showRun(run, findingId, onChoose) {
   scrollToMarks();
 }
 
+/** Stands in for a run that did not fit in the file, with what its row knows. */
+function outline(row) {
+  const remarks = [`To keep this file small, the run is left out. To see it: snowcheck explain ${row.id}`];
+  return { id: row.run, pipeline: row.pipeline, stages: [], lostFacts: [], findings: [{ ...row, remarks }] };
+}
+
 function choice({ text, origin, severity }, pressed, onclick) {
   return make("button", { type: "button", ariaPressed: String(pressed), onclick }, `${text}${DOT}${severity} in ${origin}`);
 }
@@ -36,7 +42,7 @@ function claimPanel(run, finding) {
     ...run.lostFacts,
     run.abridged && `To keep this file small, text far from a finding is cut. For all of it: snowcheck explain ${finding.id} --outputs`,
   ];
-  const facts = [finding.rule, `confidence ${finding.confidence}`, finding.place, finding.id];
+  const facts = [finding.rule, finding.confidence && `confidence ${finding.confidence}`, finding.place, finding.id];
   return make(
     "div",
     { className: finding.severity },
@@ -120,5 +126,5 @@ function scrollToMarks() {
     if (mark && mark.offsetTop > text.clientHeight * 0.8) text.scrollTop = mark.offsetTop - text.clientHeight / 3;
   }
   const origin = stages.querySelector(".stage:not(.plain)");
-  stages.scrollLeft = origin.offsetLeft > stages.clientWidth / 2 ? origin.offsetLeft : 0;
+  stages.scrollLeft = origin?.offsetLeft > stages.clientWidth / 2 ? origin.offsetLeft : 0;
 }
