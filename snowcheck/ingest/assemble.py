@@ -4,23 +4,24 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 from snowcheck.config.settings import Settings
 from snowcheck.ingest.conventions import losses
 from snowcheck.ingest.conventions.steps import Step
 from snowcheck.ingest.conventions.vocabulary import vocabulary
-from snowcheck.ingest.copies import share_copied
+from snowcheck.ingest.copies import MOSTLY, share_copied, unescaped
 from snowcheck.ingest.graph.calls import recorded_calls
 from snowcheck.ingest.graph.evidence import Gatherer
 from snowcheck.ingest.graph.implied import implied_calls
 from snowcheck.ingest.graph.links import link_turns
-from snowcheck.ingest.graph.outputs import final_text
 from snowcheck.ingest.graph.owners import assign_owners
 from snowcheck.ingest.graph.records import Turn
 from snowcheck.ingest.graph.threads import threads_of
 from snowcheck.ingest.graph.tools import attach_tools
 from snowcheck.ingest.graph.tree import steps_of
 from snowcheck.ingest.graph.turns import turns_of
+from snowcheck.ingest.values import as_string
 from snowcheck.model.span import Span
 from snowcheck.model.trace import Gap, Run, Stage
 
@@ -28,7 +29,6 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Earlier times only give the order of a log that had none.
 _REAL_TIMES = range(10**17, 10**20)
 _VERSION = re.compile(r"[-@](?:\d{4}-\d\d-\d\d|\d{8}|\d{3,4}|latest)\Z")
-_MOSTLY = 0.8
 
 
 def run_from_spans(spans: Sequence[Span], settings: Settings) -> Run | None:
@@ -39,7 +39,7 @@ def run_from_spans(spans: Sequence[Span], settings: Settings) -> Run | None:
     calls = sorted([*recorded, *implied_calls(steps, recorded)], key=lambda call: call.start)
     if not calls:
         return None
-    for before, call in zip(calls, calls[1:], strict=False):
+    for before, call in pairwise(calls):
         # Coarse clocks give ties, and everything after this relies on a strict order.
         call.start = max(call.start, before.start + 1)
     assign_owners(calls, words)
@@ -115,13 +115,16 @@ def _models(turn: Turn) -> tuple[str | None, str | None]:
 
 def _final(turns: list[Turn], steps: list[Step]) -> Turn | None:
     """The last turn whose words are in the root span's output."""
-    roots = (
-        step for step in steps if step.parent is None and step.role in ("agent", "other") and step.children
-    )
-    answer = next(filter(None, (final_text(root, in_state=True) for root in roots)), None)
-    if answer is None:
+    roots = [step for step in steps if step.parent is None and step.children]
+    if len(roots) != 1:
         return None
-    return next((t for t in reversed(turns) if t.output and share_copied(t.output, answer) >= _MOSTLY), None)
+    root = roots[0]
+    while (output := root.value("output")) is None and len(root.children) == 1:
+        root = root.children[0]
+    answer = unescaped(as_string(root.structure(output, "output"))) if output is not None else ""
+    if not answer or root.losses or root.words.marker(answer):
+        return None
+    return next((t for t in reversed(turns) if t.output and share_copied(t.output, answer) >= MOSTLY), None)
 
 
 def _detached(steps: list[Step]) -> tuple[Gap, ...]:

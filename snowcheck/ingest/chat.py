@@ -1,4 +1,4 @@
-"""A plain chat log: lines of Chat Completions, Responses or Anthropic Messages calls, or of whole conversations."""
+"""A plain chat log: Chat Completions, Responses or Anthropic Messages calls, or whole conversations."""
 
 from pathlib import PurePath
 from typing import Any
@@ -29,7 +29,7 @@ def is_chat_record(record: Record) -> bool:
 
 
 def chat_spans(record: Record, location: Location) -> list[Span]:
-    """Lines with the same run, conversation or session id are one run. A line with none is a run by itself."""
+    """Lines with the same run, conversation or session id are one run. Any other is a run by itself."""
     request, response = _request(record), _response(record)
     about = as_record(request.get("metadata")) | as_record(record.get("metadata")) | record
     sent = {key: value for key, value in request.items() if key not in (*_RESPONSE, "output", "choices")}

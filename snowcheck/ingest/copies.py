@@ -7,6 +7,7 @@ that a model repeated with one figure changed is therefore no copy, and stays ev
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, pairwise
 
 import msgspec
 from msgspec import Struct
@@ -22,6 +23,10 @@ _FIGURE = re.compile(r"(?!(?:19|20)\d\d\Z)\d[\d.,]*\d")
 _REST_OF_LINE = re.compile(r"[^\n\"'<\[…]{0,600}")
 _TELLING_WORDS = 3
 _CUT_WORDS = 5
+_SURELY_NO_CHANCE = 40
+_LABEL = re.compile(r"[\W_]*(?:[^\W\d]+[ _]){0,2}[^\W\d]+[*_]*:")
+# A text holds an output if this much of the output is in it.
+MOSTLY = 0.8
 
 
 class Copy(Struct, frozen=True):
@@ -45,13 +50,28 @@ def _character(escape: re.Match[str]) -> str:
 
 
 @lru_cache(maxsize=128)
-def units_of(output: str) -> tuple[Unit, ...]:
-    pieces = _UNIT_END.split(unescaped(_json_lines(output)).lower())
-    return tuple(unit for piece in pieces if (unit := tuple(_WORD.findall(piece))))
+def units_of(output: str) -> dict[Unit, Unit]:
+    """Each unit of an output, by the words that may stand for it: code often strips a leading label."""
+    units: dict[Unit, Unit] = {}
+    for piece in _UNIT_END.split(unescaped(_json_lines(output))):
+        if unit := words_of(piece):
+            units[unit] = unit
+            label = _LABEL.match(piece)
+            if label and len(rest := words_of(piece[label.end() :])) >= _CUT_WORDS:
+                units.setdefault(rest, unit)
+    return units
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+def words_of(text: str) -> Unit:
+    return tuple(map(_plain, _WORD.findall(text)))
+
+
+def _plain(word: str) -> str:
+    """A figure is the same with separators or without, as when code formats a field of a model's JSON."""
+    if word.isalnum():
+        return word.lower()
+    word = word.replace(",", "").lower()
+    return word.rstrip("0").rstrip(".") if "." in word else word
 
 
 def _json_lines(output: str) -> str:
@@ -80,33 +100,41 @@ def is_telling(unit: Unit) -> bool:
     return len(unit) >= _TELLING_WORDS or any(_FIGURE.match(word) for word in unit)
 
 
+def telling_units(output: str) -> frozenset[Unit]:
+    """The units by which an output is known. One that has no telling unit is known by them all."""
+    units = units_of(output).values()
+    return frozenset(filter(is_telling, units)) or frozenset(units)
+
+
 class Copies:
     """The units of some outputs. A search takes time in proportion to the text searched."""
 
     def __init__(self) -> None:
-        self._units: set[Unit] = set()
+        self._units: dict[Unit, Unit] = {}
         self._lengths: dict[Unit, set[int]] = {}
         self._openings: dict[Unit, Unit] = {}
 
     def add(self, output: str) -> None:
-        for unit in units_of(output):
-            self._units.add(unit)
-            self._lengths.setdefault(unit[:2], set()).add(len(unit))
-            if len(unit) > _CUT_WORDS:
-                self._openings[unit[:_CUT_WORDS]] = unit
+        for words, unit in units_of(output).items():
+            if words == unit or words not in self._units:
+                self._units[words] = unit
+            self._lengths.setdefault(words[:2], set()).add(len(words))
+            if len(words) > _CUT_WORDS:
+                self._openings[words[:_CUT_WORDS]] = words
 
     def find(self, text: str) -> list[Copy]:
         """The copies in a text that has been `unescaped`."""
-        if not self._units:
+        words = words_of(text) if self._units else ()
+        # Most texts hold no copy, and finding where each word lies costs more than the search.
+        if self._lengths.keys().isdisjoint(chain(pairwise(words), zip(words))):
             return []
         found = list(_WORD.finditer(text))
-        words = tuple(word[0].lower() for word in found)
         copies = []
         at = 0
         while at < len(words):
             start, run = at, []
             while at < len(words) and (match := self._whole(words, at) or self._cut(text, found, words, at)):
-                run.append(match[0])
+                run.append(self._units[match[0]])
                 at += match[1]
             if run and (at - start == len(words) or any(map(is_telling, run))):
                 copies.append(Copy(found[start].start(), found[at - 1].end(), tuple(run)))
@@ -141,10 +169,11 @@ def without(text: str, copies: Sequence[Copy]) -> str:
 
 def share_copied(output: str, text: str) -> float:
     """How much of an output is in a text, from 0 to 1, by words."""
-    if output.strip() == text.strip():
+    whole = output.strip()
+    if whole == text.strip() or (len(whole) > _SURELY_NO_CHANCE and whole in text):
         return 1.0
     known = Copies()
     known.add(output)
     found = {unit for copy in known.find(unescaped(text)) for unit in copy.units}
-    units = set(filter(is_telling, units_of(output))) or set(units_of(output))
+    units = telling_units(output)
     return sum(map(len, units & found)) / max(sum(map(len, units)), 1)

@@ -31,7 +31,7 @@ def documents(step: Step, value: Any) -> list[Evidence]:
         found.append(
             Evidence(
                 name,
-                "\n".join(filter(None, (heading, text and as_string(text)))),
+                "\n".join(filter(None, (heading, as_string(text or "")))),
                 url=address if address and "://" in address else None,
                 truncated=text is None,
             )

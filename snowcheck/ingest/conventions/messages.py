@@ -46,29 +46,36 @@ _ENVELOPES = (
 )
 # Several of these are alternatives, of which the first was used.
 _ALTERNATIVES = ("choices", "candidates")
-_PLAIN_TEXT = ("input", "prompt", "message", "choices", "generations")
+_PLAIN_TEXT = ("input", "prompt", "message", "response")
+_BOOKKEEPING = ("usage", "usage_metadata", "usageMetadata", "generations", "finish_reason", "stop_reason")
 _DEEPEST = 12
 
 
 def read_messages(step: Step, field: str, role: Speaker) -> tuple[Message, ...] | None:
     """A field's messages, or None if it was not recorded. Text in no known shape is one message."""
     best: list[Message] = []
-    plain: Message | None = None
+    lost = 0
     for value in step.values(field):
         data = step.structure(value, field)
-        found = [_unhidden(step, field, message) for message in messages(data, role)]
-        if not found and plain is None and data not in ({}, [], ""):
-            plain = Message(role, as_string(value if isinstance(data, dict | list) else data))
-        kept = [message for message in found if message is not None]
-        best = max(best, kept, key=len)
-        # After a loss, another recording of the same field may hold more.
-        if kept and field not in step.losses and not step.span.dropped_attributes:
+        found = messages(data, role)
+        if not found and not best and not _is_empty(data):
+            found = [Message(role, as_string(value if isinstance(data, dict | list) else data))]
+        found = [message for message in found if message.requests or not step.hides(message.text, field)]
+        is_whole = len(step.losses.get(field, ())) == lost
+        lost = len(step.losses.get(field, ()))
+        if is_whole and best and len(found) >= len(best):
+            # Another recording of the field holds all that the first one lacked.
+            step.losses.pop(field, None)
+            return tuple(found)
+        best = max(best, found, key=len)
+        if best and not lost and not step.span.dropped_attributes:
             break
-    return tuple(best) if best else plain and (plain,)
+    return tuple(best) or None
 
 
-def _unhidden(step: Step, field: str, message: Message) -> Message | None:
-    return None if step.hides(message.text, field) and not message.requests else message
+def _is_empty(data: Any) -> bool:
+    """A provider's response with no message in it is bookkeeping, whose token counts are no claims."""
+    return data in ({}, [], "") or (isinstance(data, dict) and not data.keys().isdisjoint(_BOOKKEEPING))
 
 
 def messages(value: Any, role: Speaker) -> list[Message]:
@@ -206,7 +213,7 @@ def _bare_message(record: Record, role: Speaker, depth: int) -> list[Message]:
 def _paired(found: list[Message]) -> list[Message]:
     """Give each result its tool's name, and one without an id the id of the request that waits for it."""
     waiting: dict[str, Request] = {}
-    paired = []
+    paired: list[Message] = []
     for message in found:
         if message.requests:
             earlier = waiting if paired and paired[-1].role == "assistant" else {}

@@ -66,7 +66,8 @@ _PRINTED_MESSAGE = re.compile(r"""content=('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"
 def is_part(value: Any) -> bool:
     if not isinstance(value, dict) or "role" in value:
         return False
-    return _kind(value)[0] is not None or ("text" in value and value.keys() <= _TEXT_PART_KEYS)
+    kind, part = _kind(value)
+    return kind is not None or ("text" in part and part.keys() <= _TEXT_PART_KEYS)
 
 
 def parts(content: Any) -> list[Part]:
@@ -128,8 +129,9 @@ def _all_parts(value: Any) -> bool:
     """Whether a list is a message's content, and not data that happens to have a `type` field."""
     if not isinstance(value, list) or not value or not all(map(is_part, value)):
         return False
+    kinds = map(_kind, value)
     return any(
-        item.keys() <= _TEXT_PART_KEYS or _kind(item)[0] in ("request", "result", "private") for item in value
+        kind in ("request", "result", "private") or part.keys() <= _TEXT_PART_KEYS for kind, part in kinds
     )
 
 

@@ -173,7 +173,8 @@ class Step:
                     branch = branch[name]
                 branch.setdefault(leaf, value)
         items = {key: item for key, item in tree.items() if _is_index(key)}
-        if items and max(map(int, items)) >= len(items):
+        # Some instrumentors keep index 0 for a system message, whether there is one or not.
+        if items and max(map(int, items)) > len(items.keys() - {"0"}):
             self.lose(field, losses.TOO_MANY_ATTRIBUTES)
         return _with_lists(items) or None
 

@@ -134,7 +134,7 @@ def _same(one: Call, other: Call) -> bool:
 
 def _gist(call: Call) -> tuple[str, list[str], str | None]:
     names = [request.name for request in call.reply.requests] if call.reply else []
-    return call.text.strip(), names, call.failure and call.failure.cause
+    return call.text.strip(), names, call.failure.cause if call.failure else None
 
 
 def _differently_recorded(one: Step, other: Step) -> bool:

@@ -85,8 +85,7 @@ class Gatherer:
             yield losses.not_recorded("evidence", what, silent[0].calls[-1].step.dialect.capture)
             return
         text = self._hearing.residue(self._hearing.read(message.role, message.text), turn, call.start)
-        for pattern in self._words.boilerplate:
-            text = pattern.sub("", text)
+        text = self._without_boilerplate(text)
         label = "system" if message.role == "system" else "input"
         is_task = label == "input" and not turn.upstream
         yield Evidence("task" if is_task else f"{stage_id}:{label}", text, "prompt")
@@ -107,12 +106,11 @@ class Gatherer:
             next((r for r in last_reply.requests if r.id == message.call_id), None) if last_reply else None
         )
         arguments = asked.arguments if asked else last_reply.text if last_reply else None
-        answers = [
-            said for sender in turn.upstream if sender.name != turn.name for said in sender.sayings[:1]
-        ]
-        text = residue(text, answers) if message.call_id is None else text
-        text = self._unless_relayed(text, turn, call.start + 1)
-        if text == message.text or _is_more_than_wrapping(text):
+        if message.call_id is None and turn.resumes:
+            text = self._hearing.residue(self._hearing.read("tool", text), turn, call.start)
+        else:
+            text = self._unless_relayed(text, turn, call.start + 1)
+        if text == message.text or _is_more_than_wrapping(text := self._without_boilerplate(text)):
             yield Evidence(
                 message.name or "tool", text, tool=message.name or "tool", arguments=arguments or None
             )
@@ -147,6 +145,11 @@ class Gatherer:
         # A framework that drops the ids sends all of a step's results back as one message.
         unlabelled = (m for one in following[:1] for m in (one.inputs or ())[-1:] if m.call_id is None)
         return bool(following) and not any(is_observation(message, self._words) for message in unlabelled)
+
+    def _without_boilerplate(self, text: str) -> str:
+        for pattern in self._words.boilerplate:
+            text = pattern.sub("", text)
+        return text
 
     def _unless_relayed(self, text: str, turn: Turn, before: int) -> str:
         reading = self._hearing.read("tool", text)

@@ -3,10 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from snowcheck.ingest.copies import Copies, Copy, Unit, is_telling, unescaped, units_of, without, words_of
+from snowcheck.ingest.copies import (
+    MOSTLY,
+    Copies,
+    Copy,
+    Unit,
+    telling_units,
+    unescaped,
+    units_of,
+    without,
+    words_of,
+)
 from snowcheck.ingest.graph.records import Turn
 
-_MOSTLY = 0.8
 _LONG_FIGURE = 3
 _PHRASE = 3
 
@@ -40,10 +49,9 @@ class Hearing:
     def say(self, turn: Turn) -> None:
         for text in turn.sayings:
             self._copies.add(text)
-            units = units_of(text)
-            telling = frozenset(filter(is_telling, units)) or frozenset(units)
+            telling = telling_units(text)
             saying = Saying(turn, telling, sum(map(len, telling)), len(self._grounds))
-            for unit in set(units):
+            for unit in set(units_of(text).values()):
                 self._sayings.setdefault(unit, []).append(saying)
 
     def read(self, role: str, text: str) -> Reading:
@@ -61,12 +69,10 @@ class Hearing:
         heard = {saying: _weight(saying, found) for saying in self._speakers(found, before)}
         senders = []
         for saying in sorted(
-            heard, key=lambda s: (heard[s] / s.weight, heard[s], s.turn.position), reverse=True
+            heard, key=lambda s: (heard[s] / max(s.weight, 1), heard[s], s.turn.position), reverse=True
         ):
             left = [unit for unit in saying.units if found[unit] > 0]
-            if _weight(saying, found) >= _MOSTLY * saying.weight or any(
-                self._is_own(u, saying) for u in left
-            ):
+            if _weight(saying, found) >= MOSTLY * saying.weight or any(self._is_own(u, saying) for u in left):
                 senders.append(saying.turn)
                 found.subtract(left)
         return senders

@@ -11,7 +11,7 @@ from snowcheck.ingest.values import as_record
 
 
 def is_agent(step: Step) -> bool:
-    """Inside a graph the nodes decide: one instrumentor calls anything an agent that has the word in its name."""
+    """Inside a graph the nodes decide: one instrumentor takes any span with "agent" in its name for one."""
     return step.role == "agent" and step.node is None
 
 
@@ -40,7 +40,7 @@ def _agents_without_calls(steps: list[Step], recorded: list[Call]) -> list[Step]
             if outer.role == "tool":
                 break
             wrappers.add(outer)
-    busy = [step for step in steps if step in wrappers and (is_agent(step) or step.is_node)]
+    busy = [step for step in steps if step in wrappers]
     return [agent for agent in agents if agent not in wrappers and not (recorded and _is_stray(agent, busy))]
 
 
@@ -49,7 +49,7 @@ def _is_stray(agent: Step, busy: list[Step]) -> bool:
     if agent.words.is_generic(agent.name) and not any(outer.role == "tool" for outer in agent.ancestors()):
         return True
     return any(
-        slug(other.node or other.name) == slug(agent.name)
+        slug(other.name) == slug(agent.name)
         and other.span.start_ns <= agent.span.end_ns
         and agent.span.start_ns <= other.span.end_ns
         for other in busy

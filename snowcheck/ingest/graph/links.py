@@ -48,8 +48,8 @@ def _link_by_time(turns: list[Turn]) -> None:
         first = turn.calls[0]
         done = [t for t in turns[: turn.position] if max(t.answered_at, t.calls[-1].end) <= first.start]
         if turn.upstream:
-            # Whatever an unobserved turn said cannot be found in any input.
-            done = [t for t in _latest(done) if t.unobserved and t not in heard]
+            # A turn with no words on record cannot be found in any input.
+            done = [t for t in _latest(done) if not t.output and t not in heard]
         elif first.inputs is not None and not first.gaps:
             done = [t for t in done if t not in heard and t.name != turn.name]
         done = [t for t in done if not t.failed]

@@ -1,5 +1,6 @@
 """What a turn said: its answer, or what it told the agents that it set to work."""
 
+import re
 from collections.abc import Iterator
 
 from snowcheck.ingest.conventions.messages import read_messages
@@ -12,6 +13,7 @@ from snowcheck.ingest.values import as_record, as_string, decoded
 
 # An argument this long is something that the model wrote down, such as a file, and not a query.
 _WRITTEN_DOWN = 12
+_LITERAL = re.compile(r"""[(=]\s*f?("{3}|'{3}|["'])((?:(?!\1)[^\\]|\\.){10,20000}+)\1""", re.DOTALL)
 
 
 def settle_output(turn: Turn, thread: Thread, answered: set[str | None], words: Vocabulary) -> None:
@@ -75,6 +77,9 @@ def _instructions(exchange: Exchange, words: Vocabulary) -> list[str]:
 
 
 def _written_down(call: Call) -> Iterator[str]:
+    if call.delegates:
+        # An agent that acts by writing code gives its instructions as string literals.
+        yield from (literal[2] for literal in _LITERAL.finditer(call.text))
     for exchange in call.exchanges:
         for value in as_record(exchange.arguments).values() if exchange.call_id else ():
             if len((text := as_string(value)).split()) >= _WRITTEN_DOWN:
@@ -84,7 +89,7 @@ def _written_down(call: Call) -> Iterator[str]:
 def _recorded_outside(thread: Thread) -> list[str]:
     """Where a streamed call left no output, its agent's span or its caller may have kept the answer."""
     last = thread.calls[-1]
-    if last.scope and last.scope.role != "tool" and (said := final_text(last.scope, in_state=False)):
+    if last.scope and last.scope.role != "tool" and (said := _final_text(last.scope)):
         heard = (message.text for call in thread.calls for message in call.inputs or ())
         if said not in heard:
             return [said]
@@ -98,11 +103,11 @@ def _recorded_outside(thread: Thread) -> list[str]:
     return []
 
 
-def final_text(step: Step, in_state: bool) -> str | None:
-    """The answer in a span's output. A graph node's state is no answer, unless `in_state` allows it."""
+def _final_text(step: Step) -> str | None:
+    """The answer in an agent's output. A graph's state is no answer."""
     found = read_messages(step, "output", "assistant") or ()
     text = next((m.text for m in reversed(found) if m.role == "assistant" and m.text.strip()), None)
-    return None if step.is_node and not in_state and as_record(text) else text
+    return None if step.role != "agent" and as_record(text) else text
 
 
 def recover_from_history(turns: list[Turn]) -> None:

@@ -1,6 +1,7 @@
 """Whose call each one is: the agent's name, and the span of its invocation."""
 
 from collections import Counter
+from itertools import pairwise
 
 from snowcheck.ingest.conventions.steps import Step
 from snowcheck.ingest.conventions.vocabulary import Vocabulary, captured
@@ -22,10 +23,15 @@ def assign_owners(calls: list[Call], words: Vocabulary) -> None:
         own = owner.node if owner.is_node else _name_of(owner, words)
         if call.scope is not owner or (words.is_generic(own) and not owner.is_node):
             stated = None if words.is_generic(stated) else stated
-            own = stated or _name_from_above(owner, words) or _from_prompt(call, words) or own
+            own = stated or _name_from_above(owner, words) or own
         call.name = own or _UNNAMED
     _name_workers_inside_agents(calls, words)
     _name_the_unowned([call for call in calls if call.scope is None], words)
+    for call, following in reversed(list(pairwise(calls))):
+        # A failed call often records too little to tell whose it is, and its retry comes next.
+        near = call.step.parent in (following.step, following.step.parent)
+        if call.failure and near and call.system in ("", following.system):
+            call.name, call.scope = following.name, following.scope
 
 
 def delegate_name(tool: str, arguments: object, words: Vocabulary) -> str:
@@ -97,7 +103,7 @@ def _name_workers_inside_agents(calls: list[Call], words: Vocabulary) -> None:
         if call.scope and is_agent(call.scope):
             by_scope.setdefault(call.scope, []).append(call)
     for inside in by_scope.values():
-        if len({call.system for call in inside}) > 1:
+        if len({call.system for call in inside} - {""}) > 1:
             for call, name in _distinguishing_labels(inside, words).items():
                 call.name, call.scope = name, None
 

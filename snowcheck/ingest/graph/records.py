@@ -77,6 +77,8 @@ class Turn:
 
     name: str
     calls: list[Call]
+    # It goes on from a delegation.
+    resumes: bool = False
     # None if it was not recorded.
     output: str | None = None
     # Everything that its model wrote and another might receive, the output's pieces first.

@@ -1,5 +1,7 @@
 """Joins model calls into conversations."""
 
+from enum import IntEnum
+
 from snowcheck.ingest.conventions.messages import Message
 from snowcheck.ingest.conventions.vocabulary import Vocabulary, captured
 from snowcheck.ingest.graph.records import Call, Thread
@@ -8,16 +10,20 @@ from snowcheck.ingest.graph.records import Call, Thread
 _MOST_OPEN = 200
 
 
+class Sureness(IntEnum):
+    NO = 0
+    POSSIBLE = 1
+    LIKELY = 2
+    CERTAIN = 3
+
+
 def threads_of(calls: list[Call], words: Vocabulary) -> list[Thread]:
     threads: list[Thread] = []
     by_name: dict[str, list[Thread]] = {}
     for call in calls:
         candidates = by_name.setdefault(call.name, [])
-        echo = _last_reply(call)
-        scored = [
-            (_continuity(t.calls[-1], call, echo, words), t) for t in candidates[: -_MOST_OPEN - 1 : -1]
-        ]
-        score, thread = max(scored, key=lambda pair: pair[0], default=(0, None))
+        scored = [(_continuity(t.calls[-1], call, words), t) for t in candidates[: -_MOST_OPEN - 1 : -1]]
+        score, thread = max(scored, key=lambda pair: pair[0], default=(Sureness.NO, None))
         if thread and score:
             thread.calls.append(call)
         else:
@@ -38,40 +44,41 @@ def is_observation(message: Message, words: Vocabulary) -> bool:
     return message.role == "tool" or captured(words.observations, message.text) is not None
 
 
-def _last_reply(call: Call) -> Message | None:
-    return next((message for message in reversed(call.inputs or ()) if message.role == "assistant"), None)
-
-
-def _continuity(before: Call, call: Call, echo: Message | None, words: Vocabulary) -> int:
-    """How sure it is that `call` goes on from `before`; 0 if it does not."""
+def _continuity(before: Call, call: Call, words: Vocabulary) -> Sureness:
+    """How sure it is that `call` goes on from `before`."""
     same_invocation = call.scope is not None and call.scope is before.scope
     if before.failure:
-        together = same_invocation or (call.scope is before.scope and call.step.parent is before.step.parent)
-        return (
-            3 if call.inputs and call.inputs == before.inputs else int(together and not _rivals(before, call))
-        )
+        beside = call.scope is before.scope and call.step.parent is before.step.parent
+        if call.inputs and call.inputs == before.inputs:
+            return Sureness.CERTAIN if same_invocation or beside else Sureness.LIKELY
+        return Sureness.POSSIBLE if same_invocation or beside else Sureness.NO
     requests = before.reply.requests if before.reply else ()
     if any(words.tool_use(request.name) == "handoff" for request in requests):
-        return 0
+        return Sureness.NO
     answered = {message.call_id for message in news(call)}
     if any(request.id in answered for request in requests):
-        # Scripted and local models give every request the same id.
-        return 4 if same_invocation else 3 if _same_opening(before, call) else 2 * (before.scope is None)
-    holds_reply = bool(before.text.strip() and echo and before.text.strip() in echo.text)
-    if same_invocation:
-        unfinished = any(not one.hosted for one in requests) or before.reply is None or call.implied
-        return 2 if holds_reply else int((unfinished or call.inputs is None) and not _rivals(before, call))
-    observed = any(is_observation(message, words) for message in news(call))
-    return int(
-        observed and (holds_reply or bool(requests) or not before.reply) and _same_opening(before, call)
-    )
+        # An id alone is not enough: scripted and local models give every request the same one.
+        if _same_opening(before, call):
+            return Sureness.CERTAIN if call.scope is before.scope else Sureness.LIKELY
+        return Sureness.LIKELY if same_invocation else Sureness.NO
+    if not same_invocation:
+        observed = any(is_observation(message, words) for message in news(call))
+        return Sureness.LIKELY if observed and _extends(before, call) else Sureness.NO
+    if _extends(before, call):
+        return Sureness.LIKELY
+    unfinished = any(not one.hosted for one in requests) or before.reply is None or call.inputs is None
+    side_by_side = call.start < before.end and not call.implied
+    return Sureness.POSSIBLE if unfinished and not side_by_side else Sureness.NO
 
 
-def _rivals(before: Call, call: Call) -> bool:
-    """Two calls that ran side by side are two conversations."""
-    return (
-        not before.failure and call.start < before.end and call.inputs != before.inputs and not call.implied
-    )
+def _extends(before: Call, call: Call) -> bool:
+    """Whether a call was sent the earlier one's messages and more, or its reply."""
+    sent, said = before.inputs or (), before.text.strip()
+    history = call.inputs or ()
+    if sent and len(history) > len(sent) and history[: len(sent)] == sent:
+        return True
+    replies = [message.text for message in history if message.role == "assistant"]
+    return bool(said) and any(said in reply for reply in replies[-2:])
 
 
 def _same_opening(before: Call, call: Call) -> bool:

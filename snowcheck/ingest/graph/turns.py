@@ -6,15 +6,12 @@ from snowcheck.ingest.conventions import losses
 from snowcheck.ingest.conventions.messages import Message
 from snowcheck.ingest.conventions.steps import Step
 from snowcheck.ingest.conventions.vocabulary import Vocabulary
-from snowcheck.ingest.copies import share_copied
+from snowcheck.ingest.copies import MOSTLY, share_copied
 from snowcheck.ingest.graph.implied import is_agent
 from snowcheck.ingest.graph.outputs import recover_from_history, settle_output
 from snowcheck.ingest.graph.owners import delegate_name
 from snowcheck.ingest.graph.records import Call, Exchange, Thread, Turn
 from snowcheck.ingest.graph.threads import news
-
-# A result holds an agent's answer if this much of the answer is in it.
-_MOSTLY = 0.8
 
 
 def turns_of(
@@ -81,10 +78,10 @@ def _match_answer(thread: Thread, call: Call, following: Call, words: Vocabulary
     if not draft.output:
         return
     for exchange in sorted(call.exchanges, key=lambda exchange: bool(exchange.delegates)):
-        if exchange.result and share_copied(draft.output, exchange.result) >= _MOSTLY:
+        if exchange.result and share_copied(draft.output, exchange.result) >= MOSTLY:
             _delegate(thread, call, exchange)
             return
-    if any(share_copied(draft.output, message.text) >= _MOSTLY for message in news(following)):
+    if any(share_copied(draft.output, message.text) >= MOSTLY for message in news(following)):
         _delegate(thread, call, None)
 
 
@@ -110,7 +107,7 @@ def _agents_elsewhere(threads: list[Thread], words: Vocabulary) -> list[Thread]:
 def _split(thread: Thread) -> None:
     for before, call in zip([None, *thread.calls], thread.calls, strict=False):
         if before is None or before.delegates:
-            thread.turns.append(Turn(call.name, []))
+            thread.turns.append(Turn(call.name, [], resumes=before is not None))
         thread.turns[-1].calls.append(call)
 
 
