@@ -49,3 +49,24 @@ def write_jsonl(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def audit_chain(cli, write_jsonl):
+    """Audit one run. Each stage is an output or a native record; the first gets the evidence."""
+
+    def audit(evidence, *stages):
+        records = [
+            {
+                "run_id": "r",
+                "stage": f"s{number}",
+                **(stage if isinstance(stage, dict) else {"output": stage}),
+            }
+            for number, stage in enumerate(stages, 1)
+        ]
+        if evidence is not None:
+            records[0]["evidence"] = evidence if isinstance(evidence, list) else [evidence]
+        result = cli("audit", write_jsonl(records), "--format", "json", "--no-store")
+        return result.json["runs"][0]
+
+    return audit

@@ -19,6 +19,7 @@ from snowcheck.model.trace import Evidence
 _PERIOD_LABEL = re.compile(
     r"\b(?:as of|as at|end(?:ed|ing)(?: on)?|end of|at|date:|dated|period|today is)[\s*:(]*\Z", re.I
 )
+_SPAN_OF_TIME = re.compile(r"\b(?:from|to|between|and|through|since|for|versus|vs\.?)[\s*]*\Z", re.I)
 _EVENT_LEAD = re.compile(r"(?:(?:ed|[^s]n|t|d|k)(?: \w+){0,3} (?:in|since)|\A[Ii]n) \Z")
 _SENTENCE_END = re.compile(r"[.!?](?=\s+[A-Z])|\n|\}")
 _REACH = 200
@@ -53,7 +54,8 @@ class DateChecker:
     def _is_a_claim(self, segment: Segment, mark: re.Match[str]) -> bool:
         lead = segment.text[max(0, mark.start() - 60) : mark.start()]
         if date_of(mark[0]).day:
-            return not _PERIOD_LABEL.search(lead)
+            labelling = _SPAN_OF_TIME.search(lead) and amount_reader(self._vocabulary).read(segment.text)[0]
+            return not (_PERIOD_LABEL.search(lead) or labelling)
         if not re.fullmatch(r"(?:[A-Z][a-z]+,? )?\d{4}", mark[0]) or not _EVENT_LEAD.search(lead):
             return False
         cues = self._vocabulary.lexicon.read(segment.text).cues
@@ -92,9 +94,7 @@ class DateChecker:
             return Judgement(
                 start, end, "date", "supported", corrects=self._repeats.corrected_by(same[0].text, view)
             )
-        if not date.day and any(
-            dated.date.year == date.year or dated.date.month == date.month > 0 for dated in known
-        ):
+        if _is_partly_there(date, known):
             return Judgement(start, end, "date", "unchecked", reason=_NO_YEAR)
         return self._repeats.note(
             date, view, absent(view, segment, mark.span(), "date", str(date), self._packs)
@@ -122,6 +122,14 @@ class DateChecker:
 def _sentence(text: str, start: int, end: int) -> str:
     before = _SENTENCE_END.split(text[max(0, start - _REACH) : start + 1])[-1][:-1]
     return before + text[start:end] + _SENTENCE_END.split(text[end : end + _REACH], maxsplit=1)[0]
+
+
+def _is_partly_there(claim: Date, known: list[Dated]) -> bool:
+    """A year or a month may be worked out from "last year", and a day be parted from its year in a table."""
+    year = any(dated.date.year == claim.year for dated in known)
+    if claim.day:
+        return year and any((dated.date.month, dated.date.day) == (claim.month, claim.day) for dated in known)
+    return year or any(dated.date.month == claim.month > 0 for dated in known)
 
 
 def _agree(claim: Date, known: Date) -> bool:

@@ -15,7 +15,8 @@ _NOT_A_FIGURE = r"""
   | \d\d?:\d\d?(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\b\.?)?(?<!:1) | \d\d?(?:\s?(?:-|–|to)\s?\d\d?)?\s?[AaPp]\.?[Mm]\b
   | \(?\d{3}\)?[\s.-]\d{3}[.-]\d{4} | \d+(?:-\d+){2,} | 24/7 | \d+\.\d{1,2}(?:\.\d+)+ | 40[13]\s?\([a-z]\)
   | \[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?!\s*[-+*/×]) | \#\d+ | \d+-?[A-Z](?<=[KQF])(?<=-.)\w* | (?:10|8)[KQ]\b
-  | (?:\d+|[a-z]+)[\s-](?:decimal|significant\sfig|(?i:months?|weeks?)[\s-](?i:end|period))
+  | (?:(?<=out\ of\ )|(?<=\d/))(?:(?:5|10)(?:\.0)?|100|five|ten)(?![\d%]|[.,]\d|\s*[=≈*×]|\s[mb]illion)
+  | (?:\d+|[a-z]+)[\s-](?:decimal|significant\sfig|words?\b|sentences?\b|bullet|(?i:months?|weeks?)[\s-](?i:end|period))
 """
 _DIGITS = r"""
     \d{1,3}(?:(?:,|\{,\})\d{3})+(?!\d)(?:\.\d+)? | \d\d?(?:,\d\d)+,\d{3}(?!\d)(?:\.\d+)?
@@ -26,6 +27,7 @@ _DIGITS = r"""
 _MINUS = "-−–"
 _LONGEST_NUMBER = 30
 _LARGEST_MINOR = 10
+_COUNTED = re.compile(r"(?:\b(?:ha[ds]|have|were|are|total(?:s|l?ed)?)|=) \Z")
 _RANGE = re.compile(r"\s?[-–—]\s?| to ")
 _CAPTION = re.compile(
     r"(?:\bin|[($€£,]|\bUSD|\bEUR)\s*(?:[$€£]|US\$|USD)?\s*(thousand|million|billion)s?\b"
@@ -75,7 +77,9 @@ class AmountReader:
         amounts: list[Amount] = []
         whens: list[When] = []
         for mark in self._mark.finditer(text):
-            if mark["when"]:
+            if mark["when"] and (measure := self._measure(text, mark)):
+                amounts.append(measure)
+            elif mark["when"]:
                 whens.append(When(mark.start(), mark.end(), period_of(mark[0])))
             elif not mark["skip"] and (amount := self._amount(text, mark, amounts[-1] if amounts else None)):
                 if amounts:
@@ -83,12 +87,31 @@ class AmountReader:
                 amounts.append(amount)
         return amounts, whens
 
+    def lone(self, text: str) -> Amount | None:
+        """A cell or field that is only four digits, where it is known to be no year."""
+        digits = text.strip()
+        start = text.index(digits)
+        return (
+            Amount(start, start + 4, digits, float(digits), 0) if re.fullmatch("[0-9]{4}", digits) else None
+        )
+
     def caption_scale(self, text: str) -> float | None:
         """The scale that words such as "(in thousands)" give to the figures near them."""
         if found := _CAPTION.search(text):
             word = found[found.lastindex or 0].lower()
             return self._vocabulary.scales.get(word, 1e3)
         return None
+
+    def _measure(self, text: str, mark: re.Match[str]) -> Amount | None:
+        """Digits that look like a year, but have a unit or are counted: "1950 kg", "had 1850 beds"."""
+        if len(mark[0]) != 4 or not mark[0].isdecimal():
+            return None
+        start, suffix = mark.start(), self._suffix.match(text, mark.end())
+        unit = self._vocabulary.units.get(suffix["unit"] or "", "") if suffix else ""
+        if suffix and unit not in ("", "year", "second", "percent", "point") and len(suffix["unit"]) > 1:
+            return Amount(start, suffix.end(), text[start : suffix.end()], float(mark[0]), 0, None, unit)
+        counted = _COUNTED.search(text[max(0, start - 12) : start]) and not 1990 <= int(mark[0]) <= 2040
+        return Amount(start, mark.end(), mark[0], float(mark[0]), 0) if counted else None
 
     def _amount(self, text: str, mark: re.Match[str], previous: Amount | None) -> Amount | None:
         start, digits = mark.start(), mark["digits"]
@@ -104,7 +127,7 @@ class AmountReader:
         number, decimals = _parse(digits) if digits else (self._spelled(mark["words"]), 0)
         if _is_negative(text, mark, end, previous):
             number = -number
-            start -= lead[-1:] in tuple(_MINUS)
+            start -= lead[-1:] in tuple(_MINUS) or (lead[-1:] == "(" and bool(suffix["close"]))
         if unit in ("basis_point", "cent"):
             scale, unit = 0.01, "point" if unit == "basis_point" else "USD"
         countable = not (scale or decimals or unit.isupper() or unit in ("percent", "point"))

@@ -49,6 +49,10 @@ class Amount(Struct, frozen=True, gc=False):
         return self.unit.isupper()
 
     @property
+    def kind(self) -> str:
+        return "money" if self.is_money else self.unit
+
+    @property
     def is_percentage(self) -> bool:
         return self.unit in ("percent", "point")
 

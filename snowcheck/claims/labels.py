@@ -18,13 +18,14 @@ STANCES = frozenset({"assumption", "norm", "condition", "forecast"})
 MOVEMENTS = frozenset({"rise", "fall", "change"})
 
 _CLAUSE_BREAK = re.compile(
-    r"[,;，；—]\s| (?:and|but|while|whereas|which|with|from|to|compared|versus|vs|against|or|on|out|up|down"
-    r"|due|driven|because|is|was|were|are|that|as|by)\b|[=≈|/+×]| - "
+    r"[,;，；—]\s| (?:and|but|while|whereas|which|with|compared|versus|vs|against|or|up|down|due|driven|because)\b"
+    r"|[=≈|/+×]| - "
 )
+_PHRASE_BREAK = re.compile(r" (?:from|to|on|out|is|was|were|are|that|as|by)\b")
 _STRONG_BREAK = re.compile(r"[;；]|, (?=[a-z]+ing |and |but |with |wh)| (?:while|whereas|but|because) ")
 _ASIDE = re.compile(r"\((?:per|see|source|from|calculated|as|according)\b[^)]*\)?", re.IGNORECASE)
 _PERIOD_LIST = re.compile(
-    r"\s*(?:,|,? ?and|to|through|vs\.?|versus|compared (?:to|with)|[-–/&])?\s*(?:fiscal )?(?:year )?"
+    r"\s*(?:,|,? ?and|to|through|vs\.?|versus|compared (?:to|with)|[-–/&])?\s*(?:[Ff]iscal )?(?:[Yy]ear )?"
 )
 _ATTACHING = re.compile(
     r"[^,;:.=]{0,60}?(?:\b(?:in|for|at|on|of|during|ended|ending|by|due|fiscal|year|the)\s+|\(\s*)|\s*"
@@ -76,11 +77,13 @@ def labels(
     around = setting.around.union(terms)
     periods = _periods(text, amounts, whens, any("respectively" in words.cues for words in whole))
     frame = " ".join([*terms, *sorted(setting.name)])
+    wording = " ".join(sorted(setting.cues.union(*(words.cues for words in whole))))
     stances = setting.cues & STANCES
     found: list[Label] = []
     lead = gaps[0]
     for index, amount in enumerate(amounts):
         tail, next_lead = _split(gaps[index + 1], last=index + 1 == len(amounts))
+        tail = _COMPARISON.split(tail, maxsplit=1)[0]
         before, after = read(_last_clause(lead)), read(tail)
         stances |= (whole[index].cues | after.cues) & STANCES
         inherited = found[-1].name if found else setting.name
@@ -95,7 +98,7 @@ def labels(
         if period.years and _OPENING.search(lead + tail):
             # The start of a year is the end of the one before.
             period = Period(period.years | {min(period.years) - 1})
-        place = f"{frame} {index}/{len(amounts)} {period.order}" if frame else ""
+        place = f"{frame} {wording} {index}/{len(amounts)} {amount.kind} {period.order}" if frame else ""
         found.append(Label(name, around, period, cues, change, place))
         lead = next_lead
     return found
@@ -113,7 +116,7 @@ def _split(gap: str, last: bool) -> tuple[str, str]:
     """The words that belong to the amount before a gap, and those that lead to the amount after it."""
     if "(" in gap:
         gap = _ASIDE.sub(" ", gap)
-    if found := _CLAUSE_BREAK.search(gap):
+    if found := _CLAUSE_BREAK.search(gap) or (not last and _PHRASE_BREAK.search(gap)):
         return gap[: found.start()], gap[found.start() :]
     if last:
         return gap, ""

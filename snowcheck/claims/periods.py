@@ -21,10 +21,10 @@ PERIOD = rf"""(?:
     {_YEAR}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?
   | {_YEAR}年(?:\d\d?月(?:\d\d?日)?)?
   | \d\d?[/.]\d\d?[/.]{_YEAR}(?!\d) | \d\d?/\d\d?/\d\d(?!\d)
-  | {_MONTH}\s*{_DAY}(?:\s*,\s*|\s+){_YEAR}(?!\d)
+  | {_MONTH}\s*{_DAY}(?:\s?[-–]\s?{_DAY})?(?:\s*,\s*|\s+){_YEAR}(?!\d)
   | {_DAY}[\s-]+(?:of\s+)?{_MONTH}(?![a-z])(?:,?[\s-]+{_YEAR}(?!\d))?
   | {_MONTH},?\s+(?:of\s+)?{_YEAR}(?!\d)
-  | {_MONTH}\s+{_DAY}{_NO_MORE}(?!\w|\s[mb]illion)
+  | {_MONTH}\s+{_DAY}(?:(?:[-–]|\ and\ ){_DAY})?{_NO_MORE}(?!\w|\s[mb]illion)
   | (?:{_FULL_MONTH})(?!\w)
   | (?:Q[1-4]|[1-4]Q|(?:[Ff]irst|[Ss]econd|[Tt]hird|[Ff]ourth)[\s-][Qq]uarter)
     (?:(?:\s+of)?[\s'’-]*(?:FY\s?|fiscal\s(?:year\s)?)?{_YEAR}|\s?(?:FY|['’])\d\d|(?<=Q)\d\d)?(?!\w)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from snowcheck.claims.amounts import amount_reader
-from snowcheck.claims.figure import NO_WORDS, Amount, Figure, Label, Role
+from snowcheck.claims.figure import Amount, Figure, Label, Role
 from snowcheck.claims.formulas import Formula, formulas
 from snowcheck.claims.json_fields import json_fields, looks_like_json
 from snowcheck.claims.labels import MOVEMENTS, Setting, labels, setting_of
@@ -23,6 +23,7 @@ from snowcheck.model.judgement import Segment, SegmentForm
 
 _LONGEST_SENTENCE = 2000
 _NOT_A_MEASURE = re.compile(r"(?:^| )(?:id|ids|index|page|rank|step|version|zip|phone|code|timestamp)$")
+_A_TIME = re.compile(r"^$|year|date|period|fy|founded|since|born|opened|built|released", re.IGNORECASE)
 _OWN_ASSESSMENT = re.compile(r"confidence|priority|score$|relevance")
 _REJECTION_HINT = re.compile(
     r"not\b|n't|instead|rather|wrong|correct|erron|error|mistak|typo|should|remov|replac|unsupp|fabric|made up"
@@ -53,10 +54,9 @@ def read_evidence(text: str, vocabulary: Vocabulary) -> list[Figure]:
         if not looks_like_json(document):
             tabled, document = read_line_tables(document, vocabulary, rows)
             figures += tabled
-        for segment, reading in _readings(segments(document), vocabulary, carry_captions=True):
+        for _, reading in _readings(segments(document), vocabulary, carry_captions=True):
             row = next(rows)
-            quote = f"{segment.context[-1]}: {segment.text}" if segment.form == "json" else None
-            figures += [replace(f, row=row, quote=quote or f.quote) for f in reading.figures]
+            figures += [replace(figure, row=row) for figure in reading.figures]
     return figures
 
 
@@ -96,9 +96,11 @@ def _readings(
 
 
 def _row(table: Table, segment: Segment, vocabulary: Vocabulary) -> Iterator[Reading]:
-    cells, width = pipe_cells(table, segment.text, 0)
+    cells, width = pipe_cells(table, segment.text)
     worded = [cell for cell in cells if not (cell.amount or cell.blank)]
-    if any(cell.amount for cell in cells):
+    if "---" in segment.text and not worded:
+        table.rule()
+    elif any(cell.amount for cell in cells):
         yield Reading(segment.start, tuple(table.row(cells, width, 0)))
     elif worded and not any(cell.blank for cell in cells):
         table.header(worded, width)
@@ -119,6 +121,8 @@ def _sentence(
     reader = amount_reader(vocabulary)
     text = without_markup(original)
     amounts, whens = reader.read(text)
+    if form == "json" and whens and not _A_TIME.search(context[-1]) and (lone := reader.lone(text)):
+        amounts = [lone]
     if not amounts:
         return (), ()
     setting = setting_of(context, vocabulary)
@@ -158,30 +162,29 @@ def _named_by_formula(figures: list[Figure], found: Sequence[Formula]) -> list[F
 
 
 def _field(amount: Amount, context: tuple[str, ...], setting: Setting, vocabulary: Vocabulary) -> Figure:
-    """A JSON value, whose key may give its unit and scale: `revenue_usd_m`, `temperature_f`."""
-    *_, key = context
+    """A JSON value, whose key may end in its unit and scale: `revenue_usd_m`, `temperature_f`."""
+    key = context[-1]
     unit, scale = amount.unit, setting.scale
     words = key_words(key).lower().split()
-    for word in words[1:][-2:]:
-        money = vocabulary.currencies.get(word.upper())
-        known_scale = vocabulary.scales.get(word.removesuffix("s"))
-        if known_scale and (len(word) > 1 or word in "kb" or unit.isupper()):
-            scale = known_scale
-        elif word != "m":
-            unit = unit or money or vocabulary.units.get(word) or vocabulary.units.get(word.upper(), "")
-    terms = vocabulary.lexicon.read(key_words(key)).terms
-    name = frozenset(term for term in terms if term not in vocabulary.units) or setting.name or NO_WORDS
+    naming = words[:1]
+    for word in words[1:]:
+        spellings = (word, word.upper(), word[:2].upper() + word[2:], word[0] + word[1:].title())
+        measure = next(filter(None, map((vocabulary.currencies | vocabulary.units).get, spellings)), None)
+        multiple = vocabulary.scales.get(word.removesuffix("s"))
+        # A last `m` could be metres, minutes or millions.
+        if multiple and (word not in "mt" or unit.isupper()):
+            scale = multiple
+        elif measure and word in words[-2:] and naming[-1] != "per":
+            unit = unit or ("" if word == "m" or measure in ("basis_point", "cent") else measure)
+        else:
+            naming.append(word)
+    name = frozenset(vocabulary.lexicon.read(" ".join(naming)).terms) or setting.name
     change = not setting.cues.isdisjoint(MOVEMENTS)
-    frame = " ".join(context)
-    label = Label(name, setting.around, setting.period, setting.cues, change, frame if key else "")
-    unit = "" if unit in ("basis_point", "cent") else unit
-    return Figure(
-        replace(amount, unit=unit, minor=amount.minor and not key),
-        label,
-        "json",
-        amount.text,
-        caption_scale=scale,
+    label = Label(
+        name, setting.around, setting.period, setting.cues, change, " ".join(context) if key else ""
     )
+    amount = replace(amount, unit=unit, minor=amount.minor and not key)
+    return Figure(amount, label, "json", f"{key}: {amount.text}", caption_scale=scale)
 
 
 def is_rejected(lowered: str, start: int, end: int, vocabulary: Vocabulary) -> bool:

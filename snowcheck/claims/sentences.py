@@ -26,10 +26,13 @@ def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
     if text[stop] != ".":
         return True
     word = _LAST_WORD.search(text[max(0, stop - 12) : stop + 1])
-    if word is None or len(word[0]) > _LONGEST_ABBREVIATION:
+    if word is None or len(word[0]) > _LONGEST_ABBREVIATION or text[stop - len(word[0])].isdigit():
         return True
     if word[0].lower() in _BEFORE_A_FIGURE and not following.isupper():
         return False
+    # Plain lower-case words and units end a sentence, and asking would load spaCy.
+    if word[0].islower() and word[0].count(".") == 1 and word[0] not in ("vs.", "v."):
+        return True
     return not _is_abbreviation(word[0])
 
 

@@ -15,9 +15,10 @@ from snowcheck.claims.vocabulary import Vocabulary
 from snowcheck.claims.words import key_words
 
 _ORNAMENT = re.compile(r"[\s$€£¥%()*]*|\([a-z]\)")
-_BLANK = re.compile(r"[\s$]*(?:[-—–]+|n/?[am]|N/?[AM]|nil)[\s%]*")
+_BLANK = re.compile(r"[\s$]*(?::?[-—–]+:?|n/?[am]|N/?[AM]|nil)[\s%]*")
 _FOOTNOTE = re.compile(r"\(\s?\w\s?\)")
 _PER_SHARE = re.compile(r"\bper\b|\bEPS\b", re.IGNORECASE)
+_A_TIME = re.compile(r"year|date|period|fy|due|founded|matur|ended|month|as of|,\s*$", re.IGNORECASE)
 _MOST_HEADER_ROWS = 4
 
 
@@ -39,6 +40,8 @@ class Table:
         self._headers: list[tuple[list[Cell], int]] = []
         self._section = ""
         self._in_body = False
+        # Whether the headers have been closed by a line of dashes.
+        self._ruled = False
         self._scale = setting.scale
 
     def cell(self, text: str, position: int, offset: int = 0) -> Cell | None:
@@ -48,6 +51,8 @@ class Table:
         if _BLANK.fullmatch(text):
             return Cell(text.strip(), position, blank=True)
         amounts, _ = self._reader.read(text)
+        if not amounts and self._counts_under(position) and (lone := self._reader.lone(text)):
+            amounts = [lone]
         if len(amounts) == 1 or (len(amounts) == 2 and _FOOTNOTE.search(text, amounts[0].end)):
             amount = amounts[0]
             before, after = text[: amount.start], _FOOTNOTE.sub("", text[amount.end :])
@@ -61,6 +66,18 @@ class Table:
                     replace(amount, start=start, end=end, number=number, unit=unit, minor=False),
                 )
         return Cell(text.strip(), position)
+
+    def _counts_under(self, position: int) -> bool:
+        """Whether a column's heading shows that four digits in it are no year."""
+        cells = self._headers[-1][0] if self._headers and position else []
+        return (
+            any(cell.position == position and not _A_TIME.search(cell.text) for cell in cells)
+            and len(cells) > 1
+            and self._ruled
+        )
+
+    def rule(self) -> None:
+        self._ruled = True
 
     def header(self, cells: list[Cell], width: int) -> None:
         for cell in cells:
@@ -147,14 +164,11 @@ def _ends_in_a_change(values: Sequence[Cell], periods: int) -> bool:
     return abs(difference - shown) < 1.01 or abs(100 * difference / abs(second.number) - shown) < 1.01
 
 
-def pipe_cells(table: Table, text: str, offset: int) -> tuple[list[Cell], int]:
+def pipe_cells(table: Table, text: str) -> tuple[list[Cell], int]:
     """The cells of a row such as `| a | b |`, and how many there are with the empty ones."""
     clean = without_markup(text)
-    parts = clean.split("|")
-    if clean.startswith("|"):
-        parts, offset = parts[1:], offset + 1
-    if parts and not parts[-1].strip():
-        parts.pop()
+    offset = int(clean.startswith("|"))
+    parts = clean[offset:].removesuffix("|").split("|")
     cells: list[Cell] = []
     for position, part in enumerate(parts):
         if cell := table.cell(part, position, offset):

@@ -52,6 +52,9 @@ def run(arguments: Sequence[str]) -> int:
     except SnowcheckError as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         return EXIT_USAGE
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
         if os.environ.get("SNOWCHECK_DEBUG"):
             traceback.print_exc()

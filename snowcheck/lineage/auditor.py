@@ -5,9 +5,18 @@ from snowcheck.claims.layout import segments
 from snowcheck.claims.vocabulary import vocabulary
 from snowcheck.config.settings import Settings
 from snowcheck.lineage.approval import approving_words, reissues
+from snowcheck.lineage.carried import CarriedFacts
 from snowcheck.lineage.graph import StageGraph
 from snowcheck.lineage.trail import Trail, crossings, occurrence_state
-from snowcheck.model.findings import AuditedStage, Claim, Hallucination, Occurrence, RunAudit, Verdict
+from snowcheck.model.findings import (
+    AuditedStage,
+    Claim,
+    Hallucination,
+    LostFact,
+    Occurrence,
+    RunAudit,
+    Verdict,
+)
 from snowcheck.model.judgement import Judgement, Place, StageView
 from snowcheck.model.text import digest
 from snowcheck.model.trace import Run, Stage, empty_hash, extend_hash
@@ -37,6 +46,7 @@ class RunAuditor:
         self._hashes = [empty_hash(run_id, pipeline)]
         self._claims: dict[str, tuple[Claim, ...]] = {}
         self._trails: dict[Place, Trail] = {}
+        self._facts = CarriedFacts(settings.carry, pipeline, self._graph)
 
     def add(self, stage: Stage) -> None:
         graph = self._graph
@@ -53,6 +63,7 @@ class RunAuditor:
         judgements = self._checker.check(view)
         approval = approving_words(output, vocabulary(self._settings.packs)) if stage.upstream else None
         signed_off = approval is not None or stage.role == "reviewer"
+        self._facts.add(stage, signed_off)
         # A claim can depend on an error that stands later in the same output.
         refusals = [self._start_trail(stage, judgement) for judgement in judgements]
         self._claims[stage.id] = tuple(
@@ -71,6 +82,9 @@ class RunAuditor:
         final = self._graph.final()
         return tuple(self._hallucination(t, final) for t in self._trails.values() if stage_id in t.states)
 
+    def lost_facts(self, stage_id: str) -> tuple[LostFact, ...]:
+        return self._facts.lost.get(stage_id, ())
+
     def result(self) -> RunAudit:
         final = self._graph.final()
         return RunAudit(
@@ -83,6 +97,7 @@ class RunAuditor:
             hallucinations=tuple(self._hallucination(trail, final) for trail in self._trails.values()),
             stage_hashes=tuple(self._hashes[1:]),
             tags=self._tags,
+            lost_facts=tuple(fact for lost in self._facts.lost.values() for fact in lost),
         )
 
     def _start_trail(self, stage: Stage, judgement: Judgement) -> str | None:

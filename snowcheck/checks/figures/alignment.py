@@ -12,6 +12,8 @@ GOOD_FIT = 0.5
 STRONG_FIT = 0.85
 SAME_WORDS = 1.5
 _AROUND = 0.6
+_STANDING = {"source": 0.12, "prompt": 0.1, "echo": 0.0, "claim": 0.0}
+_FIT_TO_DISPLACE = 0.75
 _FARTHEST_RIVAL = 0.8
 _FARTHEST_MISCOPY = 0.3
 _LAST_MONTH_OF_A_FISCAL_YEAR = 3
@@ -83,6 +85,7 @@ def _match(pool: Pool, claim: Figure, known: Known, factor: float) -> Match:
         + 0.1 * (claim.amount.unit == other.amount.unit)
         + 0.1 * (label.change == other.label.change)
         + 0.15 * (known.kind == "claim" and known.verdict != "unchecked")
+        + 0.02 * (known.kind == "source")
         + 1e-7 * pool.order[known]
     )
     return Match(known, factor, closeness, when, score)
@@ -101,7 +104,7 @@ def rival(pool: Pool, claim: Figure) -> Match | None:
         if when >= 0:
             factor = nearest_factor(claim, known)
             gap = distance(claim.amount.size * factor, known.value)
-            score = closeness + 0.3 * when + 0.1 * (known.kind != "claim") - 0.3 * gap
+            score = closeness + 0.3 * when + _STANDING[known.kind] - 0.15 * gap
             if (
                 gap < _FARTHEST_RIVAL
                 or closeness >= STRONG_FIT
@@ -146,15 +149,7 @@ def _can_contradict(claim: Figure, known: Known, closeness: float, stage: str) -
         return False
     if stated.is_percentage != other.is_percentage:
         return False
-    return (
-        units_agree(claim, known)
-        or (stated.is_money and other.is_money)
-        or _both_measured(stated.unit, other.unit)
-    )
-
-
-def _both_measured(first: str, second: str) -> bool:
-    return first.islower() and second.islower() and first[-4:] == second[-4:]
+    return units_agree(claim, known) or stated.kind == other.kind
 
 
 def displacing(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
@@ -167,13 +162,36 @@ def displacing(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
     if claim.role == "operand":
         return None
     if best.timing < 0:
-        return _other_period(pool, claim, found)
+        # A change belongs to both of its periods, and may be filed under either.
+        return None if label.change and len(label.period.years) > 1 else _other_period(pool, claim, found)
     if best.fit >= STRONG_FIT or not label.name:
         return None
     other = rival(pool, claim)
-    if other and other.known.kind != "claim" and all(_stands_apart(label, other, match) for match in found):
+    if (
+        other
+        and other.known.kind != "claim"
+        and is_sole(pool, other.known)
+        and all(_stands_apart(label, other, match) for match in found)
+    ):
         return other
     return None
+
+
+def is_sole(pool: Pool, known: Known) -> bool:
+    """Whether nothing else in the evidence has its label, as the items of a list have one another's."""
+    identity = _identity(known)
+    namesakes = pool.named(known.figure.label.name, claims=False)
+    return not any(other.value != known.value and _identity(other) == identity for other in namesakes)
+
+
+def _identity(known: Known) -> tuple[object, ...]:
+    label = known.figure.label
+    return _naming(known.figure), label.period, label.change, known.percentage
+
+
+def _naming(figure: Figure) -> frozenset[str]:
+    """In JSON and in lists, whose figure it is stands in its record or its heading."""
+    return figure.label.around if figure.form in ("json", "item") else figure.label.name
 
 
 def _other_period(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
@@ -196,13 +214,14 @@ def _stands_apart(label: Label, other: Match, match: Match) -> bool:
     """Whether the claim has the words that mark the rival out, and none that mark out its match."""
     if match.timing < 0:
         return True
-    wanted, held = other.known.figure.label, match.known.figure.label
-    marks, against = wanted.name - held.name, held.name - wanted.name
-    return (
-        other.known.value != match.known.value
-        and other.fit >= max(STRONG_FIT - 0.1, match.fit + 0.25)
-        and bool(marks and against)
-        and marks <= label.around
-        and not marks <= held.around
-        and against.isdisjoint(label.around)
-    )
+    wanted, held = other.known.figure, match.known.figure
+    if other.known.value == match.known.value or other.fit < _FIT_TO_DISPLACE:
+        return False
+    if wanted.label.name == held.label.name:
+        marks, against = _naming(wanted) - held.label.around, _naming(held) - wanted.label.around
+        marked = not marks.isdisjoint(label.name)
+    else:
+        marks, against = wanted.label.name - held.label.name, held.label.name - wanted.label.name
+        elsewhere = wanted.quote == held.quote or not marks <= held.label.around
+        marked = bool(marks) and marks <= label.name and elsewhere and other.fit >= match.fit + 0.2
+    return marked and bool(against) and against.isdisjoint(label.around)

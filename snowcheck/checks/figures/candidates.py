@@ -7,6 +7,7 @@ from itertools import combinations, permutations, product
 
 from snowcheck.checks.figures.alignment import timing
 from snowcheck.checks.figures.known import Known
+from snowcheck.checks.figures.operands import Costed
 from snowcheck.claims.expressions import Program, compile_shape
 from snowcheck.claims.figure import Figure
 from snowcheck.claims.vocabulary import Vocabulary
@@ -14,13 +15,12 @@ from snowcheck.claims.vocabulary import Vocabulary
 # A constant stands among the operands as a plain number.
 Term = Known | float
 Candidate = tuple[float, Program, tuple[Term, ...]]
-# An operand, with the cost of choosing it: 0 if the claim names it in full.
-Costed = tuple[float, Known]
 Lookup = Callable[[frozenset[str]], Sequence[Costed]]
 
 DIFFERENCE, SUM, QUOTIENT, PRODUCT = "nn-", "nn+", "nn/", "nn*"
 CHANGE = "nn-n/"
-_MOST_PAIRED = 12
+# How many operands are paired in the first search.
+NEAREST = 12
 _MOST_IN_THREES = 9
 _MOST_SERIES = 8
 
@@ -86,13 +86,11 @@ def over_time(claim: Figure, pairs: Sequence[tuple[float, Known, Known]]) -> Ite
             yield cost + (0.1 if amount.unit == "times" else 0.9), QUOTIENT, (new, old)
 
 
-def across(claim: Figure, operands: Sequence[Costed]) -> Iterator[Candidate]:
+def across(claim: Figure, operands: Sequence[Costed], most: int) -> Iterator[Candidate]:
     """Operations on two different things."""
     amount, cues = claim.amount, claim.label.cues
     moved = 0.6 if claim.label.change else 0.0
-    for (first_cost, first), (second_cost, second) in combinations(
-        in_period(claim, operands)[:_MOST_PAIRED], 2
-    ):
+    for (first_cost, first), (second_cost, second) in combinations(in_period(claim, operands)[:most], 2):
         one, other = first.figure.amount, second.figure.amount
         clash = timing(first.figure.label.period, second.figure.label.period) < 0
         cost = first_cost + second_cost + 0.5 * clash
@@ -105,7 +103,8 @@ def across(claim: Figure, operands: Sequence[Costed]) -> Iterator[Candidate]:
             yield cost + (0.1 if "difference" in cues else 0.5), DIFFERENCE, (large, small)
             if "mean" in cues:
                 yield cost + 0.1, "nn+n/", (first, second, 2.0)
-        if amount.unit == "percent":
+        if amount.unit == "percent" and (one.unit == other.unit or not (one.unit and other.unit)):
+            cost += 0.6 * one.is_percentage
             yield cost + moved + (0.1 if "share" in cues else 0.3), QUOTIENT, (small, large)
             yield cost + moved + 0.8, QUOTIENT, (large, small)
             yield cost + 1 - moved, CHANGE, (small, large, large)

@@ -103,7 +103,8 @@ def _judge(
     vocabulary: Vocabulary,
 ) -> Iterator[Judgement]:
     words = vocabulary.lexicon.read(text)
-    if not words.cues.isdisjoint((*STANCES, "negation")):
+    # "We expect double-digit growth to go on" leans on the past, but "costs should fall" does not.
+    if not words.cues.isdisjoint({*STANCES, "negation"} - ({"forecast"} if amount.pattern else set())):
         return
     label = Label(frozenset(words.terms), frozenset(words.terms), period_in(segment.text), words.cues)
     direction = {"rise": 1, "fall": -1, None: label.direction}[amount.direction]

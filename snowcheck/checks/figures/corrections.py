@@ -16,10 +16,10 @@ def put_right(sound: Known, handed_over: Sequence[Known]) -> tuple[Place, ...]:
     label, margin = sound.figure.label, tolerance(sound.figure.amount)
     found: list[Place] = []
     for wrong in handed_over:
+        if abs(wrong.value - sound.value) <= margin:
+            continue
         same_fact = wrong.anchor is not None and wrong.anchor is sound.anchor
-        same_value = wrong.truth is not None and abs(abs(wrong.truth) - sound.value) <= margin < abs(
-            wrong.value - sound.value
-        )
+        same_value = wrong.truth is not None and abs(abs(wrong.truth) - sound.value) <= margin
         if same_fact or (same_value and fit(label, wrong.figure.label) >= GOOD_FIT):
             found += wrong.roots
     return tuple(dict.fromkeys(found))

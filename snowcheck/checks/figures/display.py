@@ -3,11 +3,18 @@
 import re
 
 from snowcheck.checks.figures.known import Known
-from snowcheck.claims.figure import Amount
+from snowcheck.claims.figure import Amount, Figure
+from snowcheck.claims.markup import without_markup
+from snowcheck.model.text import one_line
 
 _DIGITS = re.compile(r"[-−–]?((?:[$€£¥₹]\s*)?)[-−(]?(?:\d[\d,.{}]*\d|\.?\d)\)?")
 _SCALE_WORDS = {1e3: " thousand", 1e6: " million", 1e9: " billion"}
 _MOST_DECIMALS = 6
+_LONGEST_TITLE = 7
+_CLAUSE = re.compile(r"[;,] (?!\d{4})| (?:and|but|while|with|that) (?:an? |the )?")
+_TRAILING = re.compile(
+    r"(?:[\s:(~-]| (?:is|was|were|are|of|at|to|by|an?|about|approximately|around|came|stood|ha[ds]))+\Z"
+)
 
 
 def tidy(text: str) -> str:
@@ -15,12 +22,31 @@ def tidy(text: str) -> str:
     return " ".join(text.split()).replace(" %", "%").replace("$ ", "$").replace("{,}", ",")
 
 
-def as_in_evidence(known: Known) -> str:
+def as_in_evidence(known: Known, claim: Amount | None = None) -> str:
+    """With what its table leaves to a caption or a column: the scale, and the claim's currency sign."""
     figure = known.figure
-    text = tidy(figure.amount.text)
+    text = tidy(figure.amount.text).removeprefix("(").replace("(", "").replace(")", "")
     if figure.amount.is_percentage:
-        return text if "%" in text or not text[-1].isdigit() else text + "%"
-    return text if figure.amount.scale else text + _SCALE_WORDS.get(figure.caption_scale or 1, "")
+        return text + "%" * text[-1].isdigit()
+    sign = (
+        claim.text[0]
+        if claim and claim.text[0] in "$€£¥₹" and text[0].isdigit() and not figure.amount.unit
+        else ""
+    )
+    return sign + text + ("" if figure.amount.scale else _SCALE_WORDS.get(figure.caption_scale or 1, ""))
+
+
+def title_of(claim: Figure) -> str:
+    """The claim's own words for what it measures, if it has a few."""
+    if claim.form in ("row", "json"):
+        return one_line(
+            claim.quote.rpartition(" | " if claim.form == "row" else ": ")[0].replace(" | ", ", "), 60
+        )
+    lead = without_markup(claim.quote)[max(0, claim.amount.start - 200) : claim.amount.start]
+    clause = _CLAUSE.split(re.split("[=≈]", lead)[0])[-1]
+    words = _TRAILING.sub("", " " + " ".join(clause.split())).split()
+    plain = 0 < len(words) <= _LONGEST_TITLE and not re.search(r"[$%(/\ue000]", "".join(words))
+    return " ".join(words)[:1].upper() + " ".join(words)[1:] if plain and claim.role != "operand" else ""
 
 
 def in_place_of(amount: Amount, number: float) -> str:
@@ -40,6 +66,6 @@ def true_text(known: Known) -> str | None:
     if known.truth is None:
         return None
     if anchor and known.fault:
-        return as_in_evidence(anchor)
+        return as_in_evidence(anchor, amount)
     per_unit = known.value / amount.number if amount.number else amount.scale or 1
     return in_place_of(amount, known.truth / (per_unit or 1))

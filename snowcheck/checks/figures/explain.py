@@ -10,6 +10,7 @@ from snowcheck.checks.figures.alignment import (
     STRONG_FIT,
     Match,
     displacing,
+    is_sole,
     matches,
     miscopied,
     rival,
@@ -19,7 +20,7 @@ from snowcheck.checks.figures.evidence import Calculation
 from snowcheck.checks.figures.known import Known
 from snowcheck.checks.figures.outcomes import TOO_COMMON, TOO_SMALL, Outcomes, is_a_guess
 from snowcheck.checks.figures.pool import Pool
-from snowcheck.checks.figures.unstated import Derivation, derive
+from snowcheck.checks.figures.unstated import PLAINLY_MEANT, Derivation, derive
 from snowcheck.checks.figures.values import distance, slip, tolerance, within_bound
 from snowcheck.checks.figures.written import Worked, Working
 from snowcheck.claims.figure import Figure
@@ -32,6 +33,7 @@ _NEAREST_STEP = 0.3
 _JUST_BEFORE = 4
 # Up to this, a divisor is more likely the count of what is averaged.
 _COUNTS = 4
+_ALWAYS_CONSTANT = (100, 360, 365)
 
 
 class Explainer:
@@ -67,23 +69,27 @@ class Explainer:
         return self._outcomes.restated(claim, best)
 
     def carried_over(self, operand: Figure) -> Known | None:
-        """A small operand is a constant, unless it is a result that was worked out just before."""
+        """An operand that looks like a constant is one, unless it is a wrong figure that is still in hand."""
+        amount, pool = operand.amount, self._pool
+        if amount.size <= _COUNTS or amount.size in _ALWAYS_CONSTANT:
+            return None
         for known in reversed(
-            self._pool.latest(_JUST_BEFORE) if abs(operand.amount.number) > _COUNTS else ()
+            pool.latest(_JUST_BEFORE) if amount.minor else pool.between(amount.size, amount.size)
         ):
-            if known.roots and known.figure.amount.number == operand.amount.number != 100:
+            if known.roots and known.figure.amount.number == amount.number:
                 return self._outcomes.restated(operand, Match(known, 1, 0, 0, 0))
         return None
 
     @staticmethod
     def _is_telling(claim: Figure, best: Match) -> bool:
         amount, other = claim.amount, best.known.figure.amount
-        copied = amount.units == other.units and amount.unit == other.unit
-        if amount.digits >= _TELLING_DIGITS or best.fit >= GOOD_FIT:
+        copied = amount.units == other.units and (amount.unit == other.unit or best.known.figure.bare)
+        if amount.digits + (copied and amount.units >= 1000) >= _TELLING_DIGITS or best.fit >= GOOD_FIT:
             return True
         if claim.role == "operand":
             return amount.units == other.units or best.known.kind == "claim"
-        return copied and best.fit > 0 and not amount.minor
+        passed_on = best.known.computed_in and claim.label.change == best.known.figure.label.change
+        return copied and bool(best.fit or passed_on) and not amount.minor
 
     def result(self, claim: Figure, working: Working) -> Known | None:
         """A figure after an equals sign. None if the formula has no value, as in a division by zero."""
@@ -140,31 +146,40 @@ class Explainer:
         return self._unexplained(claim, other, None if guessed else derivation)
 
     def _derived(self, claim: Figure, derivation: Derivation, other: Match | None) -> Known | None:
-        contested = other is not None and other.fit >= STRONG_FIT and derivation.cost > 1
-        if derivation.standing == "wrong" or (contested and claim.amount.digits < 4):
+        contested = other is not None and other.fit >= STRONG_FIT and derivation.cost > PLAINLY_MEANT
+        worded = not claim.label.cues.isdisjoint(("sum", "mean", "difference", "share"))
+        if derivation.standing == "wrong" or (contested and claim.amount.digits + worded < 5):
             return None
-        if claim.amount.minor and derivation.cost > 0.6:
+        if derivation.cost > PLAINLY_MEANT and (claim.amount.minor or self._is_copied(claim)):
             return None
         if derivation.standing == "follows":
-            return self._computed(claim, derivation.worked)
+            return _credited(self._computed(claim, derivation.worked), matches(self._pool, claim))
         if derivation.standing == "reversed":
             return self._outcomes.reversed(claim, derivation.worked.operands[0], 1 - derivation.cost)
         if claim.amount.minor or (other and other.fit >= STRONG_FIT) or derivation.cost > 1.5:
             return None
         return self._miscalculated(claim, derivation.worked, max(0, 1 - derivation.cost))
 
+    def _is_copied(self, claim: Figure) -> bool:
+        found = matches(self._pool, claim)
+        return (
+            bool(found)
+            and found[0].known.figure.amount.units == claim.amount.units
+            and _shares_words(claim, found[0])
+        )
+
     def _unexplained(self, claim: Figure, other: Match | None, derivation: Derivation | None) -> Known:
         outcomes, amount = self._outcomes, claim.amount
         found = matches(self._pool, claim)
         certain = self._grounding == "sources" and not (amount.minor or found)
         if other and other.fit >= (GOOD_FIT + 0.1 if certain else STRONG_FIT - 0.1) and not is_a_guess(claim):
-            if not found or displacing(self._pool, claim, found):
+            if displacing(self._pool, claim, found) if found else certain or is_sole(self._pool, other.known):
                 return outcomes.contradicted(claim, other)
+        if found and not amount.minor and _shares_words(claim, found[0]):
+            return outcomes.restated(claim, found[0])
         if derivation and derivation.standing == "wrong" and not amount.minor and self._grounding != "none":
             if certain or derivation.cost <= 0.2:
                 return self._miscalculated(claim, derivation.worked, 1 - derivation.cost)
-        if found and (found[0].fit > 0 or found[0].known.kind == "claim") and not amount.minor:
-            return outcomes.restated(claim, found[0])
         if found or amount.minor:
             return outcomes.unchecked(claim, TOO_COMMON if found else TOO_SMALL)
         return outcomes.absent(claim)
@@ -203,8 +218,13 @@ class Explainer:
         )
 
 
+def _shares_words(claim: Figure, match: Match) -> bool:
+    known = match.known
+    return known.kind == "claim" or not claim.label.around.isdisjoint(known.figure.label.around)
+
+
 def _credited(result: Known, found: Sequence[Match]) -> Known:
-    """A formula that is copied from upstream, result and all, computes nothing new."""
+    """A result that an earlier stage already gave is copied, even if its working is copied too."""
     earlier = next((m.known for m in found if m.known.computed_in and m.known.roots == result.roots), None)
     return replace(result, computed_in=earlier.computed_in) if earlier else result
 

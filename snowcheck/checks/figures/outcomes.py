@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from snowcheck.checks.confidence import confidence
 from snowcheck.checks.figures.alignment import GOOD_FIT, Match
-from snowcheck.checks.figures.display import as_in_evidence, tidy, true_text
+from snowcheck.checks.figures.display import as_in_evidence, tidy, title_of, true_text
 from snowcheck.checks.figures.known import Known, as_written, roots_of
 from snowcheck.checks.figures.values import distance, slip, step, tolerance
 from snowcheck.claims.figure import Figure
@@ -37,13 +37,12 @@ class Outcomes:
         known, amount = match.known, claim.amount
         if known.kind == "echo":
             return self.unchecked(claim, ECHOED)
-        factor = match.factor if match.factor > 100 and not amount.is_percentage else 1
-        shift = factor / match.factor
+        value, scaled, shift = _on_own_scale(claim, match)
         truth = None if known.truth is None else known.truth * shift
         copy = Known(
             claim,
-            amount.size * factor,
-            amount.scale is not None or (known.scaled and shift == 1),
+            value,
+            scaled,
             origin=self._stage,
             verdict=known.verdict,
             reason=known.reason,
@@ -56,12 +55,15 @@ class Outcomes:
             unsigned_percentage=known.percentage and match.factor == 1,
         )
         rounded = amount.units != known.figure.amount.units
-        if truth is not None and rounded and abs(truth - copy.value) <= tolerance(amount) * factor:
+        if (
+            truth is not None
+            and rounded
+            and abs(truth - copy.value) <= tolerance(amount) * shift * match.factor
+        ):
             return replace(copy, verdict="supported", roots=(), truth=None)
         if known.assumed and known.origin != self._stage and _is_stated_as_fact(claim, match):
             message = f"{tidy(amount.text)} was only an assumption at {known.origin}, and is stated as fact."
-            quote = Quote(known.origin, one_line(known.figure.quote, _LONGEST_QUOTE))
-            return self._faulty(replace(copy, assumed=False), "assumption-as-fact", message, match.fit, quote)
+            return self._faulty(replace(copy, assumed=False), "assumption-as-fact", message, match.fit)
         return copy
 
     def computed(self, claim: Figure, operands: Sequence[Known], exact: float, truth: float | None) -> Known:
@@ -98,34 +100,26 @@ class Outcomes:
         right = true_text(replace(base, truth=exact))
         rule = "rounding-slip" if abs(exact - amount.size) <= slip(amount) else "wrong-arithmetic"
         known = replace(base, verdict="contradicted", truth=truth if base.roots else exact)
-        source = next((k.anchor or k for k in operands if k.anchor or k.kind != "claim"), None)
-        message = f"{tidy(amount.text)} does not follow: {working} gives {right}."
-        return self._faulty(known, rule, message, fit, _quote(source) if source else None)
+        message = f"{working} gives {right}, not {tidy(amount.text)}."
+        if base.roots and truth is not None:
+            message += f" With the true operands it is {true_text(known)}."
+        return self._faulty(known, rule, message, fit, next(filter(None, map(_quote, operands)), None))
 
     def contradicted(self, claim: Figure, other: Match) -> Known:
         known, amount = other.known, claim.amount
-        truth = known.true_value
         source = known if known.kind != "claim" else known.anchor
+        value, scaled, shift = _on_own_scale(claim, other)
+        truth = None if known.true_value is None else known.true_value * shift
         wrong = Known(
-            claim,
-            amount.size * max(other.factor, 1) if other.factor != 100 else amount.size,
-            amount.scale is not None or (known.scaled and other.factor >= 1),
-            origin=self._stage,
-            verdict="contradicted",
-            anchor=source,
+            claim, value, scaled, origin=self._stage, verdict="contradicted", truth=truth, anchor=source
         )
-        if truth is not None:
-            wrong = replace(
-                wrong, truth=truth * wrong.value / (amount.size * other.factor) if amount.size else truth
-            )
-        coarser = step(amount) * other.factor > 5 * step(known.figure.amount) * (
-            known.value / (known.figure.amount.size or 1)
-        )
+        theirs = known.figure.amount
+        coarser = step(amount) * theirs.size > 5 * step(theirs) * amount.size
         slipped = coarser and abs(known.value / other.factor - amount.size) < step(amount)
-        where = "the evidence" if source else f"the value worked out at {known.origin}"
-        message = f"{tidy(amount.text)} contradicts {where}, which gives {as_in_evidence(source or known)}."
+        giver = "the evidence gives" if source else f"{known.origin} worked out"
+        message = f"{giver} {as_in_evidence(source or known, amount)}, not {tidy(amount.text)}."
         rule = "rounding-slip" if slipped else "contradicted-figure"
-        return self._faulty(wrong, rule, message, other.fit, _quote(source or known))
+        return self._faulty(wrong, rule, message, other.fit, _quote(known))
 
     def reversed(self, claim: Figure, basis: Known, fit: float) -> Known:
         """The size of a change is right, and its direction is not."""
@@ -133,7 +127,7 @@ class Outcomes:
         wrong = Known(claim, *as_written(claim), origin=self._stage, verdict="contradicted", truth=-size)
         said, was = ("rise", "fall") if claim.label.direction > 0 else ("fall", "rise")
         message = f"{tidy(claim.amount.text)} is given as a {said}, but the evidence shows a {was}."
-        return self._faulty(wrong, "contradicted-figure", message, fit, _quote(basis.anchor or basis))
+        return self._faulty(wrong, "contradicted-figure", message, fit, _quote(basis))
 
     def absent(self, claim: Figure) -> Known:
         """The evidence neither holds the claim nor yields it."""
@@ -147,10 +141,12 @@ class Outcomes:
         if self._grounding == "prompts":
             message = f"{text} is not in the prompts, and no sources were recorded to check it against."
             return self._faulty(known, "unverified-claim", message, 0)
-        return self._faulty(known, "unsupported-figure", f"The sources neither hold nor yield {text}.", 0)
+        return self._faulty(known, "unsupported-figure", f"the sources neither hold nor yield {text}.", 0)
 
     def _faulty(self, known: Known, rule: str, message: str, fit: float, quote: Quote | None = None) -> Known:
         claim, amount = known.figure, known.figure.amount
+        title = title_of(claim)
+        message = f"{title}: {message}" if title else message[0].upper() + message[1:]
         signals = {
             "label_fit": min(fit, 1.0),
             "digits": min(amount.digits, 5) / 5,
@@ -161,7 +157,6 @@ class Outcomes:
         }
         subject = f"{known.value:.6g} {amount.unit}"
         fault = Fault(rule, message, confidence("figures", signals, self._packs), subject, quote, signals)
-        # The offsets are the segment's own until the checker places the claim.
         return replace(known, fault=fault)
 
 
@@ -176,8 +171,25 @@ def _is_stated_as_fact(claim: Figure, match: Match) -> bool:
     return claim.role == "stated" and match.fit >= GOOD_FIT and not hedged
 
 
-def _quote(known: Known) -> Quote:
-    text = known.figure.quote
-    at = text.find(known.figure.amount.text)
+def _on_own_scale(claim: Figure, match: Match) -> tuple[float, bool, float]:
+    """The claim's value, whether its scale is certain, and the factor from the known figure's scale to it.
+
+    A claim that leaves its scale out takes the known figure's. Otherwise it keeps its own.
+    """
+    amount = claim.amount
+    factor = match.factor if match.factor > 100 and not amount.is_percentage else 1
+    scaled = (
+        amount.scale is not None or amount.is_percentage or (match.known.scaled and factor == match.factor)
+    )
+    return amount.size * factor, scaled, factor / match.factor
+
+
+def _quote(known: Known) -> Quote | None:
+    """The evidence behind a figure. A model's word is never quoted as evidence."""
+    source = known.anchor if known.kind == "claim" else known
+    if source is None:
+        return None
+    text = source.figure.quote
+    at = text.find(source.figure.amount.text)
     start = max(0, at - _LONGEST_QUOTE // 2) if len(text) > _LONGEST_QUOTE else 0
-    return Quote(known.origin, "…" * bool(start) + one_line(text[start:], _LONGEST_QUOTE))
+    return Quote(source.origin, "…" * bool(start) + one_line(text[start:], _LONGEST_QUOTE))

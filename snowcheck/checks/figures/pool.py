@@ -38,6 +38,7 @@ class Pool:
         self._all: list[Known] = []
         self._owner: dict[Known, Hashable] = {}
         self._evidence, self._claims = _Index(), _Index()
+        self._in_sentence: defaultdict[str, list[Known]] = defaultdict(list)
         self._frames: defaultdict[str, list[Known]] = defaultdict(list)
         self._rows: defaultdict[tuple[Hashable, int], list[Known]] = defaultdict(list)
 
@@ -45,8 +46,11 @@ class Pool:
         for known in figures:
             self._register(owner, known)
             self._rows[owner, known.figure.row].append(known)
-            if known.figure.label.frame:
-                self._frames[known.figure.label.frame].append(known)
+            label = known.figure.label
+            if label.frame:
+                self._frames[label.frame].append(known)
+            for word in label.around - label.name if known.figure.form != "row" else ():
+                self._in_sentence[word].append(known)
         for known in sorted(figures, key=lambda known: known.value):
             self._evidence.add(known)
 
@@ -80,6 +84,12 @@ class Pool:
         for word in words if claims else ():
             found.update(self._claims.by_word.get(word, ())[-_MOST_CLAIMS:])
         return sorted(self._seen(found), key=self.order.__getitem__)
+
+    def mentioning(self, words: frozenset[str]) -> list[Known]:
+        """Those, and the figures in the evidence whose sentences have one of the rarer words."""
+        postings = (self._in_sentence.get(word, ()) for word in words)
+        found = {known for posting in postings if len(posting) <= _MOST_CLAIMS for known in posting}
+        return sorted({*self._seen(found), *self.named(words)}, key=self.order.__getitem__)
 
     def framed(self, frame: str) -> list[Known]:
         return self._seen(self._frames.get(frame, ()))
