@@ -29,7 +29,9 @@ def find_header(head: str, mapping: FieldNames, titled: bool) -> tuple[int, str]
 
 def rows(stream: TextIO, skipped: int, delimiter: str) -> Iterator[Value | Broken]:
     csv.field_size_limit(max(csv.field_size_limit(), RECORD_SIZE))
-    reader = csv.reader(islice(_lines(stream), skipped, None), delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        islice(_lines(stream), skipped, None), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     names: list[str] = []
     while True:
         line = skipped + reader.line_num + 1
@@ -40,6 +42,7 @@ def rows(stream: TextIO, skipped: int, delimiter: str) -> Iterator[Value | Broke
         except csv.Error as error:
             yield Broken(line, f"not valid CSV: {error}. Mend the row, or remove it.")
             continue
+        cells = [cell if cell.strip() else "" for cell in cells]
         if not names:
             names = [name.strip() for name in cells]
         elif any(cells[len(names) :]):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from snowcheck.config.input import NativeField
+from snowcheck.ingest.conventions.messages import messages
 from snowcheck.ingest.limits import BadInput
 from snowcheck.ingest.values import Record, as_record, decoded, first
 
@@ -55,6 +56,7 @@ _NAMES: dict[NativeField, tuple[str, ...]] = {
     "stages": ("stages", "steps turns agents"),
 }
 _NOT_IN_A_NAME = re.compile(r"[\W_]+")
+_OF_A_GATE = ("gate", "gate_run")
 # Objects in which loggers wrap what they were given.
 _WRAPPERS = ("data", "payload", "extra", "fields", "record", "jsonpayload", "metadata", "meta")
 
@@ -98,6 +100,11 @@ def candidates(record: Record, mapping: FieldNames) -> set[NativeField]:
     return found | {field for field, path in mapping.items() if _at_path(record, path) is not None}
 
 
+def is_mapped(record: Record, mapping: FieldNames) -> bool:
+    """Whether the settings say where this record's output is, which settles that it is a stage."""
+    return "output" in mapping and _at_path(record, mapping["output"]) is not None
+
+
 def is_whole_run(record: Record, mapping: FieldNames) -> bool:
     """Whether the record lists stages. A stage may list steps too, but they have no name and output."""
     if record.get("stage") is not None:
@@ -136,9 +143,20 @@ def native_fields(record: Record, mapping: FieldNames) -> Record:
     found = {field: value for field, value in fields.items() if value is not None}
     if "output" not in found and plan["output"]:
         found["output"] = None
+    if "output" not in record and _is_message(found.get("output")):
+        found["output"] = "\n".join(message.text for message in messages(found["output"], "assistant"))
     if "evidence" in found and any(plain_name(key) == "context" for key in flat):
         found[MAY_HOLD_OUTPUT] = True
-    return found | {"gate": record["gate"]} if record.get("gate") else found
+    return found | {key: record[key] for key in _OF_A_GATE if record.get(key)}
+
+
+def _is_message(value: Any) -> bool:
+    """A provider's response that was logged whole. Its ids and token counts are no claims."""
+    return isinstance(value, dict) and (
+        value.get("role") == "assistant"
+        or value.get("object") in ("chat.completion", "response")
+        or {"choices", "model"} <= value.keys()
+    )
 
 
 def _agreed(record: Record, field: NativeField, keys: list[str]) -> Any:

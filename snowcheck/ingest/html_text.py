@@ -94,7 +94,7 @@ def html_as_text(source: str) -> str:
             preformatted = not closing if name == "pre" else preformatted
             parts.append(_mark(name, closing, in_table=bool(tables)))
     page += [table.text() for table in tables]
-    lines = (" ".join(line.split()) if reflow else line.rstrip() for line in "".join(page).split("\n"))
+    lines = (line.strip() if reflow else line.rstrip() for line in "".join(page).split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from typing import Any, NamedTuple, TextIO
 
 from snowcheck.ingest.limits import MEBIBYTE, RECORD_SIZE, BadInput, too_large
@@ -37,7 +38,7 @@ _OPENING = re.compile(r'\{(?:\s*"[^"\\]{1,80}"|\s*$)')
 class Value(NamedTuple):
     value: Record
     line: int
-    # The line where the top-level array that holds it opens; 0 outside one.
+    # The number of the top-level array that holds it; 0 outside one.
     array: int = 0
 
 
@@ -72,11 +73,12 @@ class JsonStream:
 
     def __iter__(self) -> Iterator[Value | Broken]:
         arrays: list[int] = []
+        numbers = count(1)
         while mark := self._next_mark(_BETWEEN_RECORDS):
             if mark == "{":
                 yield from self._record(arrays[-1] if arrays else 0)
             elif mark == "[" and LIST_OF_RECORDS.match(self._peek(_FIRST_TRY)):
-                arrays.append(self._line)
+                arrays.append(next(numbers))
                 self._advance(1)
             elif mark == "]" and arrays:
                 arrays.pop()

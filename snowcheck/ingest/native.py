@@ -1,27 +1,18 @@
 """Native records to stages and runs."""
 
-import re
 from collections import Counter
 from typing import Any, cast, get_args
 
-from msgspec.structs import replace
-
 from snowcheck.config.settings import Settings
+from snowcheck.ingest.failures import failure_cause
 from snowcheck.ingest.fields import native_fields
 from snowcheck.ingest.limits import BadInput
 from snowcheck.ingest.native_evidence import RunEvidence
 from snowcheck.ingest.overrides import reported_name, role_of
 from snowcheck.ingest.times import moment
 from snowcheck.ingest.values import Record, as_name, as_string, decoded, truth
-from snowcheck.model.trace import FailedCall, FailureCause, Gap, GateAction, Location, Run, Stage
+from snowcheck.model.trace import FailedCall, Gap, GateAction, Location, Run, Stage
 
-_FAILURES: dict[FailureCause, re.Pattern[str]] = {
-    "rate_limit": re.compile(r"\b429\b|rate.?limit|too many requests|quota|throttl", re.IGNORECASE),
-    "not_found": re.compile(r"\b404\b|not.?found|does not exist|decommissioned", re.IGNORECASE),
-    "outage": re.compile(
-        r"\b5\d\d\b|timed?.?out|overloaded|unavailable|connection|server.?error", re.IGNORECASE
-    ),
-}
 _NO_OUTPUT = Gap("output", "the stage's `output` is null", "Record what the stage answered in `output`.")
 
 
@@ -76,6 +67,7 @@ class RunBuilder:
         self._turns[name] += 1
         self._taken.add(stage_id)
         self._ids |= {stage_id: stage_id, name: stage_id, recorded: stage_id}
+        self._ids.setdefault(f"{name}#1", stage_id)
         self._pipeline = self._pipeline or as_name(fields.get("pipeline"))
         self._tags |= dict.fromkeys(_tags(fields.get("tags")))
         return stage
@@ -146,9 +138,6 @@ def _failed_calls(error: Any, model: str | None) -> tuple[FailedCall, ...]:
     for item in error if isinstance(error, list) else [error]:
         if item:
             message = as_string(item)
-            cause = next((cause for cause, signs in _FAILURES.items() if signs.search(message)), None)
-            call = FailedCall(model, cause or "other", message)
-            calls.append(
-                replace(call, model=as_name(item.get("model")) or model) if isinstance(item, dict) else call
-            )
+            named = as_name(item.get("model")) if isinstance(item, dict) else None
+            calls.append(FailedCall(named or model, failure_cause(message), message))
     return tuple(calls)

@@ -29,8 +29,8 @@ class _Line(NamedTuple):
     # None for a line that could not be read.
     fields: Record | None
     location: Location
-    # The number of the whole-run record that it came from; 0 for a line of its own.
-    whole: int = 0
+    # Set where the record itself says which run it is of: a whole run's number, or a live gate's token.
+    token: int | str | None = None
 
 
 class NativeRuns:
@@ -45,7 +45,9 @@ class NativeRuns:
         fields = native_fields(record, mapping)
         stages = fields.pop("stages", None)
         if not is_whole_run(record, mapping):
-            self._lines.add(required_name(fields, "run_id"), _Line(fields, location))
+            self._lines.add(
+                required_name(fields, "run_id"), _Line(fields, location, as_name(fields.get("gate_run")))
+            )
             return
         run_id = required_name({"run_id": record.get("id")} | fields, "run_id")
         lines = [native_fields(stage, mapping) for stage in objects(stages, "stages")]
@@ -63,7 +65,7 @@ class NativeRuns:
     def runs(self) -> Iterator[Run | Problem | Note]:
         for run_id, lines in self._lines.drain():
             for own in _namesakes(lines):
-                yield from self._build(run_id, _in_order(own))
+                yield from self._build(run_id, own)
         if self._unread_time:
             yield self._unread_time
 
@@ -114,20 +116,33 @@ def _inherit(own: Record, run: Record, starts: bool) -> Record:
 
 
 def _namesakes(lines: list[_Line]) -> list[list[_Line]]:
-    """Runs that share an id: whole-run lines, other pipelines, and a run appended after a finished one."""
-    runs: list[list[_Line]] = []
-    open_runs: dict[tuple[int, str | None], list[_Line]] = {}
-    latest: str | None = None
+    """The runs that share an id, each in order."""
+    marked: dict[int | str, list[_Line]] = {}
+    loose = []
     for line in lines:
-        named = None if line.whole else as_name((line.fields or {}).get("pipeline"))
-        if named and (0, None) in open_runs:
-            open_runs[0, named] = open_runs.pop((0, None))
-        latest = named or latest
-        key = (line.whole, None if line.whole else latest)
-        run = open_runs.get(key)
-        if run is None or (not line.whole and _starts_again(run, line)):
+        if line.token is not None:
+            marked.setdefault(line.token, []).append(line)
+            continue
+        loose.append(line)
+        if line.fields is None:
+            # There is no telling which of them a lost line was of.
+            for run in marked.values():
+                run.append(line)
+    stated = [run if isinstance(token, str) else _in_order(run) for token, run in marked.items()]
+    return [*stated, *map(_in_order, _told_apart(loose))]
+
+
+def _told_apart(lines: list[_Line]) -> list[list[_Line]]:
+    """Another pipeline is another run, and so is a fresh start after the final stage."""
+    runs: list[list[_Line]] = []
+    open_runs: dict[str | None, list[_Line]] = {}
+    pipeline: str | None = None
+    for line in lines:
+        pipeline = as_name((line.fields or {}).get("pipeline")) or pipeline
+        run = open_runs.pop(None, None) or open_runs.get(pipeline)
+        if run is None or _starts_again(run, line):
             runs.append(run := [])
-            open_runs[key] = run
+        open_runs[pipeline] = run
         # A logger that retries writes the same line twice. Without a time, it may be a loop.
         if not (run and line.fields and "time" in line.fields and line.fields == run[-1].fields):
             run.append(line)

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from snowcheck.ingest.chat import chat_spans, is_chat_record
 from snowcheck.ingest.containers import flat, jaeger, langfuse, langsmith, mlflow, otlp
-from snowcheck.ingest.containers.pieces import Piece
-from snowcheck.ingest.fields import FieldNames, candidates, is_whole_run
+from snowcheck.ingest.containers.pieces import Piece, trace_id
+from snowcheck.ingest.fields import FieldNames, by_plain_name, candidates, is_mapped, is_whole_run
 from snowcheck.ingest.json_stream import ENVELOPE
 from snowcheck.ingest.limits import BadInput
-from snowcheck.ingest.values import Record, first, is_list
+from snowcheck.ingest.loose_messages import is_message
+from snowcheck.ingest.values import Record, as_record, first, is_list
 from snowcheck.model.trace import Location
 
 # The most particular first: a flat span is what several of the others hold.
@@ -20,40 +22,54 @@ _DEEPEST_ENVELOPE = 4
 class Routed(NamedTuple):
     """A record that holds no spans. A `partial` one has some of a stage's fields, but not all."""
 
-    kind: Literal["native", "partial", "report", "unknown"]
+    kind: Literal["native", "partial", "message", "report", "unknown"]
     record: Record
 
 
-def route(
-    record: Record, location: Location, mapping: FieldNames, depth: int = 0
-) -> Iterator[Piece | Routed | BadInput]:
-    """One record of an envelope that cannot be read is given as its error, and costs the others nothing."""
-    if record.keys() >= _REQUIRED and not _is_report(record):
+class Refused(NamedTuple):
+    """A record of spans that could not be read to its end, and the traces that it is known to be of."""
+
+    message: str
+    traces: set[str]
+
+
+Item = Piece | Routed | Refused
+
+
+def route(record: Record, location: Location, mapping: FieldNames, depth: int = 0) -> Iterator[Item]:
+    if record.keys() >= _REQUIRED or is_mapped(record, mapping):
         yield Routed("native", record)
         return
     container = next((container for container in _CONTAINERS if container.matches(record)), None)
     if container is None:
         yield from _other(record, location, mapping, depth)
         return
+    traces = set()
     try:
-        yield from container.read(record, location)
+        for piece in container.read(record, location):
+            traces.add(piece.trace_id)
+            yield piece
     except BadInput as error:
-        yield error
+        own = by_plain_name(as_record(record.get("context")) | record)
+        yield Refused(str(error), traces | {trace_id(first(own, "traceid", "contexttraceid"))})
 
 
-def _other(
-    record: Record, location: Location, mapping: FieldNames, depth: int
-) -> Iterator[Piece | Routed | BadInput]:
+def _other(record: Record, location: Location, mapping: FieldNames, depth: int) -> Iterator[Item]:
     found = candidates(record, mapping)
+    is_stage = found >= _REQUIRED or found >= {"run_id", "stage", "error"}
     if _is_report(record):
         yield Routed("report", record)
-    elif found >= _REQUIRED or ("stages" in found and is_whole_run(record, mapping)):
+    elif "stages" in found and is_whole_run(record, mapping):
         yield Routed("native", record)
-    elif depth < _DEEPEST_ENVELOPE and (key := _envelope_key(record)):
-        owner = first(record, "trace_id", "traceId", "run_id")
-        for item in record[key] if is_list(record[key]) else [record[key]]:
-            if isinstance(item, dict):
-                yield from route({"trace_id": owner} | item if owner else item, location, mapping, depth + 1)
+    elif is_message(record):
+        yield Routed("message", record)
+    # A chat has no place for evidence or a graph, so a record that gives either is a stage.
+    elif not (is_stage and found & {"evidence", "upstream", "task"}) and is_chat_record(record):
+        yield from chat_spans(record, location)
+    elif is_stage:
+        yield Routed("native", record)
+    elif depth < _DEEPEST_ENVELOPE and (keys := _envelope_keys(record)):
+        yield from _enclosed(record, keys, location, mapping, depth)
     else:
         yield Routed("partial" if len(found & _REQUIRED) > 1 else "unknown", record)
 
@@ -63,12 +79,28 @@ def _is_report(record: Record) -> bool:
     return (
         ("schema_version" in record and bool(record.keys() & {"summary", "boundaries", "catch_rates"}))
         or "sarif" in str(record.get("$schema", "")).lower()
-        or {"rule", "severity", "run_id"} <= record.keys()
+        or {"run_id", "rule", "severity", "origin"} <= record.keys()
     )
 
 
-def _envelope_key(record: Record) -> str | None:
+def _envelope_keys(record: Record) -> list[str]:
     keys = [key for key, value in record.items() if ENVELOPE.fullmatch(key) and value]
     lists = [key for key in keys if is_list(record[key]) and isinstance(next(iter(record[key])), dict)]
-    objects = [key for key in keys if isinstance(record[key], dict)]
-    return min(lists or objects, key=lambda key: key != "spans", default=None)
+    return sorted(lists, key=lambda key: key != "spans") or [
+        key for key in keys if isinstance(record[key], dict)
+    ]
+
+
+def _enclosed(
+    record: Record, keys: list[str], location: Location, mapping: FieldNames, depth: int
+) -> Iterator[Item]:
+    """Beside its main list an envelope may have others, whose items need not be traces."""
+    owner = first(record, "trace_id", "traceId", "run_id")
+    for key in keys:
+        for inner in record[key] if is_list(record[key]) else [record[key]]:
+            if not isinstance(inner, dict):
+                continue
+            owned = {"trace_id": owner} | inner if owner else inner
+            for item in route(owned, location, mapping, depth + 1):
+                if key == keys[0] or not (isinstance(item, Routed) and item.kind in ("unknown", "partial")):
+                    yield item

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from snowcheck.config.settings import Settings
+from snowcheck.ingest.adoption import INFERRED, Strays, adopted
+from snowcheck.ingest.assemble import run_from_spans
 from snowcheck.ingest.containers.pieces import LogRecord, Piece
 from snowcheck.ingest.native_runs import LOST
 from snowcheck.ingest.overrides import overridden
@@ -13,71 +15,105 @@ from snowcheck.ingest.spool import Groups
 from snowcheck.ingest.traces import by_root, join
 from snowcheck.model.errors import Note, SnowcheckError
 from snowcheck.model.span import Span
-from snowcheck.model.trace import Run
+from snowcheck.model.trace import Gap, Run
 
-# Each says what so many traces, or spans, of one file lack.
-_NO_TURN = "skipped {} with no model turn. Instrument the model calls: see docs/frameworks.md."
-_NO_SPANS = "{} only log records. Give the file of spans too."
-_NO_OBSERVATIONS = "{} no observations. In Langfuse, export the observations table, or use the API."
-_NO_IDS = "{} without an id: they are joined by their parents where they name one."
+# What so many traces or spans of one file lack.
+_NO_TURN = "skipped {} trace{} with no model turn. If you expected a run, see docs/frameworks.md."
+_NO_SPANS = "skipped the log records of {} trace{}. Give the file of their spans too."
+_NO_OBSERVATIONS = (
+    "skipped {} trace{} with no steps. In Langfuse, export the observations table, or use the API."
+)
+_NO_IDS = "{} span{} without an id: each is joined to its parent, if it names one."
+
+# A piece, and the name of its file.
+_Entry = tuple[Piece, str]
 
 
 class SpanRuns:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._pieces: Groups[tuple[Piece, str]] = Groups()
+        self._pieces: Groups[_Entry] = Groups()
+        self._strays = Strays()
+        # The traces that may be part of another, until one adopts them or they are made runs themselves.
+        self._waiting: dict[str, None] = {}
         self._lacking: Counter[tuple[str, str]] = Counter()
+        self._fault: tuple[str, Exception] | None = None
         # The ids of traces that lost a record.
         self.damaged: set[str] = set()
 
     def add(self, piece: Piece, file: str) -> None:
         if isinstance(piece, LogRecord) and not (piece.trace_id and piece.span_id):
             return
-        if isinstance(piece, Span) and not (piece.trace_id and piece.span_id):
-            self._lacking[file, _NO_IDS] += 1
-        # Having no trace id makes no two files' spans one trace.
+        if isinstance(piece, Span):
+            self._strays.see(piece)
+            if not (piece.trace_id and piece.span_id):
+                self._lacking[file, _NO_IDS] += 1
+        # Having no trace id does not make two files' spans one trace.
         self._pieces.add(piece.trace_id or f" {file}", (piece, file))
 
     def runs(self) -> Iterator[Run | Note]:
         """A fault of ours on one trace is raised only after all the others have been given."""
-        fault: tuple[str, Exception] | None = None
-        for _, entries in self._pieces.drain():
-            (head, file), spans = entries[0], join(piece for piece, _ in entries)
-            if not spans:
-                self._lacking[file, _NO_SPANS if isinstance(head, LogRecord) else _NO_OBSERVATIONS] += 1
-                continue
-            for trace in [spans] if head.trace_id else by_root(spans):
-                try:
-                    run = self._run(trace)
-                except SnowcheckError:
-                    raise
-                except Exception as error:
-                    fault = fault or (f"{file}: trace {trace[0].trace_id}: {error!r}", error)
-                    continue
-                if run:
-                    yield overridden(run, self._settings)
-                else:
-                    self._lacking[file, _NO_TURN] += 1
+        candidates = self._strays.candidates()
+        self._waiting, put_off = dict.fromkeys(candidates), set(candidates)
+        for key, entries in self._pieces.drain():
+            if key not in put_off:
+                yield from self._runs_of(entries)
+        for key in candidates:
+            if key in self._waiting:
+                del self._waiting[key]
+                yield from self._runs_of(self._pieces.get(key))
         for (file, lack), count in sorted(self._lacking.items()):
-            yield Note(file, lack.format(_counted(count, lack)))
-        if fault:
-            raise RuntimeError(fault[0]) from fault[1]
+            yield Note(file, lack.format(count, "" if count == 1 else "s"))
+        if self._fault:
+            raise RuntimeError(self._fault[0]) from self._fault[1]
 
     def close(self) -> None:
         self._pieces.close()
 
-    def _run(self, spans: list[Span]) -> Run | None:
-        from snowcheck.ingest.assemble import run_from_spans
+    def _runs_of(self, entries: list[_Entry]) -> Iterator[Run]:
+        (head, file), spans = entries[0], join(piece for piece, _ in entries)
+        if not spans:
+            self._lacking[file, _NO_SPANS if isinstance(head, LogRecord) else _NO_OBSERVATIONS] += 1
+            return
+        for trace in [spans] if head.trace_id else by_root(spans):
+            try:
+                run = self._run(trace)
+            except SnowcheckError:
+                raise
+            except Exception as error:
+                self._fault = self._fault or (f"{file}: trace {trace[0].trace_id}: {error!r}", error)
+                continue
+            if run:
+                yield overridden(run, self._settings)
+            else:
+                self._lacking[file, _NO_TURN] += 1
 
-        run = run_from_spans(spans, self._settings)
+    def _run(self, spans: list[Span]) -> Run | None:
+        whole = self._with_strays(spans) if self._waiting else spans
+        run = run_from_spans(whole, self._settings)
+        if run and len(whole) > len(spans):
+            run = _with_gap(run, INFERRED, stages=1)
         if run and spans[0].trace_id in self.damaged:
-            return replace(
-                run, stages=tuple(replace(stage, gaps=(*stage.gaps, LOST)) for stage in run.stages)
-            )
+            run = _with_gap(run, LOST, stages=len(run.stages))
         return run
 
+    def _with_strays(self, spans: list[Span]) -> list[Span]:
+        """What an adopted trace brings is asked in turn, since a sub-agent's tools may be strays too."""
+        whole = list(spans)
+        asking = [spans]
+        for host in asking:
+            for key in self._strays.near(host):
+                if key not in self._waiting:
+                    continue
+                stray = join(piece for piece, _ in self._pieces.get(key))
+                if taken := adopted(whole, stray, run_from_spans(stray, self._settings)):
+                    del self._waiting[key]
+                    whole = join([*whole, *taken])
+                    asking.append(stray)
+                    self.damaged |= {spans[0].trace_id} if key in self.damaged else set()
+        return whole
 
-def _counted(count: int, lack: str) -> str:
-    noun = "span" if lack is _NO_IDS else "trace"
-    verb = "" if lack in (_NO_IDS, _NO_TURN) else " has" if count == 1 else " have"
-    return f"{count} {noun}{'' if count == 1 else 's'}{verb}"
+
+def _with_gap(run: Run, gap: Gap, stages: int) -> Run:
+    marked = (replace(stage, gaps=(*stage.gaps, gap)) for stage in run.stages[:stages])
+    return replace(run, stages=(*marked, *run.stages[stages:]))

@@ -61,6 +61,14 @@ class Groups(Generic[Item]):
         if items:
             yield key, items
 
+    def get(self, key: str) -> list[Item]:
+        if self._database is None:
+            return [pickle.loads(data) for row_key, data in self._held if row_key == key]
+        database = self._spill() if self._held else self._database
+        with scratch_space():
+            rows = database.execute("SELECT item FROM items WHERE key = ? ORDER BY rowid", (key,))
+            return [pickle.loads(data) for (data,) in rows]
+
     def close(self) -> None:
         if self._database:
             self._database.close()

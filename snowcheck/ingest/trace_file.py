@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from snowcheck.config.settings import Settings
+from snowcheck.ingest.chat import chat_spans
 from snowcheck.ingest.containers.flat import CONSOLE
 from snowcheck.ingest.containers.pieces import Piece, trace_id
 from snowcheck.ingest.fields import native_fields
 from snowcheck.ingest.files import InputFile, opened, unreadable
 from snowcheck.ingest.json_stream import Broken, Value
 from snowcheck.ingest.limits import PROBLEMS_PER_FILE, STRAY_LINES, BadInput
+from snowcheck.ingest.loose_messages import LooseMessages
 from snowcheck.ingest.native import missing
 from snowcheck.ingest.native_runs import NativeRuns
-from snowcheck.ingest.routing import Routed, route
+from snowcheck.ingest.routing import Refused, Routed, route
 from snowcheck.ingest.span_runs import SpanRuns
 from snowcheck.ingest.unpack import Entry, NotTraces, Unpacker
 from snowcheck.ingest.values import as_name
@@ -40,6 +42,7 @@ class TraceFile:
         self._spans = spans
         self._settings = settings
         self._native = NativeRuns(settings)
+        self._messages = LooseMessages()
         self._seen: Counter[str] = Counter()
         # By kind, since whether some are faults is known only at the end of the file.
         self._problems: dict[str, list[Problem]] = {}
@@ -50,7 +53,7 @@ class TraceFile:
         self._is_data = file.folder is None or bool(_DATA.intersection(suffixes[-1:]))
 
     def read(self) -> Iterator[Run | Problem | Note]:
-        with closing(self._native):
+        with closing(self._native), closing(self._messages):
             try:
                 self._load()
             except OSError as error:
@@ -61,6 +64,9 @@ class TraceFile:
                     yield Note(self._name, f"skipped: {error}")
                     return
                 self._fail("fault", None, str(error))
+            for chat, location in self._messages.chats():
+                for span in chat_spans(chat, location):
+                    self._piece(span)
             for item in self._native.runs():
                 if isinstance(item, Problem):
                     self._fail("fault", item.line, item.message)
@@ -87,16 +93,23 @@ class TraceFile:
         if isinstance(entry, Broken):
             self._broken(entry)
         elif isinstance(entry, Value):
-            location = Location(self._name, entry.line)
-            for item in route(entry.value, location, self._settings.input.fields):
-                if isinstance(item, Routed):
-                    self._record(item, location)
-                elif isinstance(item, BadInput):
-                    self._fail("fault", entry.line, str(item))
-                else:
-                    self._piece(item)
+            self._value(entry)
         else:
             self._piece(entry)
+
+    def _value(self, value: Value) -> None:
+        location = Location(self._name, value.line)
+        for item in route(value.value, location, self._settings.input.fields):
+            if isinstance(item, Refused):
+                self._fail("fault", value.line, item.message)
+                self._spans.damaged |= item.traces
+            elif not isinstance(item, Routed):
+                self._piece(item)
+            elif item.kind == "message":
+                self._strays = 0
+                self._messages.add(item.record, value.array, location)
+            else:
+                self._record(item, location)
 
     def _broken(self, broken: Broken) -> None:
         owners = dict.fromkeys(text or number for text, number in _OWNER.findall(broken.text))

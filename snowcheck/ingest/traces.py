@@ -28,6 +28,7 @@ def join(pieces: Iterable[Piece]) -> list[Span]:
             copies.setdefault(piece.span_id or _made_up_id(piece), []).append(piece)
     spans = [span for span_id, same in copies.items() for span in _merged(span_id, same)]
     spans = [_with_events(span, logs[span.span_id]) if span.span_id in logs else span for span in spans]
+    spans = [replace(span, start_ns=span.end_ns) if _lacks_start(span) else span for span in spans]
     spans = _without_cycles(sorted(spans, key=lambda span: (span.start_ns, -span.end_ns, span.span_id)))
     if on_root and spans:
         ids = {span.span_id for span in spans}
@@ -49,6 +50,11 @@ def by_root(spans: list[Span]) -> list[list[Span]]:
         roots |= dict.fromkeys(path, root)
         trees.setdefault(root, []).append(replace(span, trace_id=root))
     return list(trees.values())
+
+
+def _lacks_start(span: Span) -> bool:
+    """Zero is no time beside a real one, but it is the first of times that only count from it."""
+    return span.start_ns == 0 and span.end_ns > 10**17
 
 
 def _spelled(value: Any) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from snowcheck.ingest.containers.otlp import attributes
-from snowcheck.ingest.containers.pieces import Piece, objects, span_id, trace_id, whole_number
+from snowcheck.ingest.containers.pieces import Piece, objects, span_id, span_time, trace_id, whole_number
 from snowcheck.ingest.values import Record, as_name, as_record, as_string, first
 from snowcheck.model.span import Event, Span
 from snowcheck.model.trace import Location
@@ -20,7 +20,7 @@ def read(record: Record, location: Location) -> Iterator[Piece]:
     for span in objects(record.get("spans", [record]), "spans"):
         process = as_record(span.get("process") or processes.get(str(span.get("processID"))))
         tags = attributes(span.get("tags"))
-        start = _time(span.get("startTime"))
+        start = _time(span.get("startTime")) or span_time(span.get("startTime"))
         failed = str(tags.get("error")).lower() == "true" or tags.get("otel.status_code") == "ERROR"
         yield Span(
             trace_id=trace_id(_padded(span.get("traceID") or record["traceID"], 32)),

@@ -19,7 +19,6 @@ from snowcheck.model.trace import Location
 
 _OWN_TYPES = {"GENERATION", "SPAN", "EVENT"}
 _TYPES = {*_OWN_TYPES, "AGENT", "TOOL", "CHAIN", "RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL"}
-_OBSERVATION_KEYS = {"parentobservationid", "projectid", "level"}
 _TRACE_KEYS = {"bookmarked", "htmlpath", "public", "release"}
 
 
@@ -36,10 +35,8 @@ def matches(record: Record) -> bool:
 
 def _is_observation(keys: Record) -> bool:
     kind = str(keys.get("type")).upper()
-    return (
-        {"id", "traceid", "starttime"} <= keys.keys()
-        and kind in _TYPES
-        and (kind in _OWN_TYPES or bool(keys.keys() & _OBSERVATION_KEYS))
+    return {"id", "traceid", "starttime"} <= keys.keys() and (
+        kind in _OWN_TYPES or "parentobservationid" in keys or (kind in _TYPES and "projectid" in keys)
     )
 
 

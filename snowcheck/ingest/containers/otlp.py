@@ -9,10 +9,10 @@ from snowcheck.ingest.containers.pieces import (
     error_message,
     objects,
     span_id,
+    span_time,
     trace_id,
     whole_number,
 )
-from snowcheck.ingest.times import nanoseconds
 from snowcheck.ingest.values import Record, as_name, as_record, decoded, first, is_list, present
 from snowcheck.model.span import Event, Span
 from snowcheck.model.trace import Location
@@ -104,7 +104,7 @@ def _log(log: Record) -> LogRecord:
 
 
 def _time(value: Any) -> int:
-    return whole_number(value) or nanoseconds(value) or 0
+    return whole_number(value) or span_time(value)
 
 
 def attributes(value: Any) -> Record:

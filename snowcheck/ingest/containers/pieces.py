@@ -108,7 +108,8 @@ def whole_number(value: Any) -> int | None:
 def span_time(value: Any) -> int:
     """Nanoseconds, or 0 for no time. The order of stages rests on times, so none is guessed."""
     count = nanoseconds(value)
-    if count is None and value:
+    # A dataframe writes a missing value as NaN or NaT.
+    if count is None and value and str(value) not in ("nan", "NaT"):
         raise BadInput(
             f"the time {as_string(value)[:40]!r} is unreadable or ambiguous. Write it as ISO 8601."
         )
