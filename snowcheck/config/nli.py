@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from snowcheck.config.section import Section
 from snowcheck.model.text import digest
 
@@ -18,6 +20,12 @@ class NliSettings(Section, frozen=True):
     revision: str | None = None
     # On a CPU. A GPU always runs in fp32.
     precision: Literal["int8", "fp32"] = "int8"
+
+
+def anchored(nli: NliSettings, settings_folder: Path) -> NliSettings:
+    """A relative folder starts from the settings file, as every path in the settings does."""
+    folder = settings_folder / Path(nli.model).expanduser()
+    return replace(nli, model=str(folder)) if folder.is_dir() else nli
 
 
 def model_revision(nli: NliSettings) -> str:

@@ -29,10 +29,10 @@ class Cascade:
         `silence` is why absence from the evidence proves nothing here, if it does not.
         """
         statement, signals = case.statement, case.signals
+        if case.stance == "reading":
+            return None if is_restatement(statement) and not case.suspicions else silence or _READING
         if signals is None:
             return (silence or _UNDECIDED) if case.suspicions else None
-        if case.stance == "reading":
-            return None if is_restatement(statement) and not case.suspicions else _READING
         chance = confidence("overlap", signals, self._packs)
         if is_settled(case, chance):
             return None

@@ -1,6 +1,5 @@
 """Reads a stage's sentences beside the evidence in its view, and gathers every cheap signal."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,13 +11,12 @@ from snowcheck.checks.prose.lexicon import Lexicon
 from snowcheck.checks.prose.names import wrong_names
 from snowcheck.checks.prose.overlap import novelty, overlap_signals
 from snowcheck.checks.prose.passages import Library
-from snowcheck.checks.prose.stance import Stance, stance
+from snowcheck.checks.prose.stance import Stance, is_analysis, stance, tells_of_event
 from snowcheck.checks.prose.statement import Statement, Suspicion
 from snowcheck.checks.prose.twists import twists
 from snowcheck.checks.prose.wording import Wording, is_foreign
 from snowcheck.model.judgement import Judgement, StageView
 
-_LOWER_CASE_WORD = re.compile(r"(?<![\w/.@-])[a-z]{3,}")
 # A sentence with a figure is about the figure, unless it has this many new terms besides.
 _BESIDES_A_FIGURE = 3
 
@@ -46,22 +44,25 @@ class Examiner:
     def examine(self, view: StageView, exact: Sequence[Judgement]) -> list[Case]:
         self.library.show(view.evidence)
         flags, timetables = self._structure(view)
-        common = frozenset(_LOWER_CASE_WORD.findall(view.stage.output or ""))
-        cases, topic = [], frozenset[str]()
-        for statement in self._statements(view, exact):
-            segment, said = statement.segment, statement.said
-            is_sentence = segment.form in ("prose", "item")
-            case = Case(statement, stance(segment, said, self._lexicon) if is_sentence else "none", [])
-            if flags and any(not flag.names.isdisjoint(said.terms) for flag in flags):
-                topic = said.terms
-            if case.stance in ("fact", "reading"):
-                case.suspicions += wrong_fields(statement, flags, topic) if flags else ()
-                case.suspicions += wrong_hours(statement, timetables) if timetables else ()
-                case.suspicions += wrong_names(statement, common)
+        cases = [Case(s, stance(s.segment, s.said, self._lexicon), []) for s in self._statements(view, exact)]
+        claims = [case for case in cases if case.stance in ("fact", "reading")]
+        analysis = is_analysis([case.statement.said for case in claims], exact)
+        output, topic = view.stage.output or "", frozenset[str]()
+        for case in claims:
+            statement, said = case.statement, case.statement.said
+            if flags:
+                topic = said.terms if any(flag.names & said.terms for flag in flags) else topic
+                case.suspicions += wrong_fields(statement, flags, topic)
+            if timetables:
+                case.suspicions += wrong_hours(statement, timetables)
+            case.suspicions += wrong_names(statement, lambda word: f" {word}" in output)
             if case.stance == "fact":
-                case.suspicions += [*twists(statement), *invented_causes(statement)]
-            cases.append(case)
-        self._weigh([case for case in cases if case.stance in ("fact", "reading")], bool(timetables))
+                case.suspicions += twists(statement)
+                if not analysis or tells_of_event(said):
+                    case.suspicions += invented_causes(statement)
+                else:
+                    case.stance = "reading"
+        self._weigh(claims, bool(timetables))
         return cases
 
     def _statements(self, view: StageView, exact: Sequence[Judgement]) -> list[Statement]:
@@ -94,7 +95,11 @@ class Examiner:
         statements = [case.statement for case in cases]
         self.novelty = novelty(statements)
         for index, (case, statement) in enumerate(zip(cases, statements, strict=True)):
-            if _is_about_figures(statement) or (has_timetable and states_hours(statement)):
+            if (
+                case.stance != "fact"
+                or _is_about_figures(statement)
+                or (has_timetable and states_hours(statement))
+            ):
                 continue
             near = novelty(statements[max(index - 1, 0) : index] + statements[index + 1 : index + 2])
             case.signals = overlap_signals(statement, self.novelty, near)

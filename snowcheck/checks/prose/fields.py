@@ -1,6 +1,7 @@
 """Statements against the fields of JSON evidence that are true, false or null."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from snowcheck.checks.prose.lexicon import Lexicon, split_words
@@ -68,7 +69,18 @@ def wrong_fields(statement: Statement, flags: list[Flag], topic: frozenset[str])
         asserted = not is_negated(said, first, last)
         meant = _meant(_meant(rivals, said.terms), topic)
         if all(flag.state is not asserted for flag in meant):
-            yield _suspicion(statement, meant[0], first, last, asserted)
+            suspicion = _suspicion(statement, meant[0], first, last, asserted)
+            yield replace(suspicion, span=_phrase(said, first, last, list(mentions)))
+
+
+def _phrase(said: Wording, first: int, last: int, mentions: list[tuple[int, int]]) -> tuple[int, int]:
+    """The clause that asserts or denies the field, short of the words that name other fields."""
+    own = [index for index, clause in enumerate(said.clauses) if clause == said.clauses[first]]
+    start = max([own[0], *(end + 1 for _, end in mentions if end < first)])
+    alone = not any(last < begin <= own[-1] for begin, _ in mentions)
+    while start < first and said.words[start] in ("and", "or"):
+        start += 1
+    return said.span(start, max(own[-1], last) if alone else last)
 
 
 def _meant(flags: list[Flag], terms: frozenset[str]) -> list[Flag]:

@@ -16,7 +16,7 @@ _DAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|(?-i:Mon|Tues?|Wed|Thur
 _TIME = r"(?:\d{1,2}(?:[:.]\d{1,2})?(?:\s?[ap]\.?m\b\.?)?|noon|midnight)"
 _TO = r"\s*(?:-|–|—|to|through|thru|until|till)\s*"
 _PART = re.compile(
-    rf"\b(?:(?P<first>{_DAY})(?:{_TO}(?P<last>{_DAY}))?"
+    rf"\b(?:(?P<between>between )?(?P<first>{_DAY})(?:(?(between) and |{_TO})(?P<last>{_DAY}))?"
     r"|(?P<week>(?:seven|7) days (?:a|per) week|every ?day(?: of the week)?|daily|all week)"
     r"|(?P<weekdays>weekdays?)|(?P<weekend>weekends?)|(?P<closed>closed)"
     r"|(?P<but>except|excluding|apart from|with the exception)"
@@ -64,16 +64,15 @@ def wrong_hours(statement: Statement, timetables: list[Timetable]) -> Iterator[S
     text = statement.said.text
     if not _MENTIONS_DAYS.search(text) or not _is_about_opening(statement):
         return
-    entries = _entries(text)
+    entries, groups = _entries(text), _day_groups(text)
     for entry in entries:
         # "Daily 9 to 5, and until 7 on Fridays" makes no claim that Friday ends at 5.
-        narrower = (days for days, _, _ in _day_groups(text) if days < entry.days)
+        narrower = (days for days, at, _ in groups if days < entry.days and not entry.start <= at < entry.end)
         days = entry.days.difference(*narrower)
         wrong = [[day for day in sorted(days) if not _agrees(t, day, entry.hours)] for t in timetables]
         if all(wrong):
             yield _suspicion(statement, timetables[0], wrong[0], (entry.start, entry.end), timed=True)
             return
-    groups = _day_groups(text)
     if not entries and len(groups) == 1 and "24" not in statement.said.words:
         days, start, end = groups[0]
         shut = [[day for day in sorted(days) if not any(t.days.get(day, ()))] for t in timetables]
@@ -179,4 +178,7 @@ def _suspicion(
     message = f"The evidence gives other hours. {truth}."
     keys = statement.lexicon.terms(statement.said.text[slice(*span)].lower().split())
     quote = Quote(timetable.source, truth)
+    said = statement.said
+    inside = [index for index, (start, _) in enumerate(said.spans) if span[0] <= start < span[1]]
+    span = said.clause_span(inside[0], inside[-1])
     return Suspicion("contradicted-field", "hours", span, message, signals, keys, any(known), quote, truth)

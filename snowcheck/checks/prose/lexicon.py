@@ -1,7 +1,7 @@
 """The words of the `prose` packs, arranged for fast look-up."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -10,11 +10,14 @@ import Stemmer
 from snowcheck.config.packs import Pack, contents
 
 WORD = re.compile(r"[^\W_]+(?:['’][a-zA-Z]+)?")
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z]+)?")
 _MOST_REMEMBERED = 200_000
 
 
 def split_words(text: str) -> list[str]:
     """In lower case, one for each match of WORD."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     # The one letter whose lower case is two characters would split its word in two.
     return WORD.findall(text.replace("’", "'").replace("İ", "I").lower())
 
@@ -41,7 +44,7 @@ class _Terms(dict[str, str]):
 
 
 class Lexicon:
-    def __init__(self, packs: list[dict[str, Any]]) -> None:
+    def __init__(self, packs: list[dict[str, Any]], vocabularies: list[dict[str, Any]]) -> None:
         def listed(key: str) -> list[str]:
             return [line for pack in packs for line in pack.get(key, ())]
 
@@ -63,6 +66,9 @@ class Lexicon:
             left, right = (self.terms(side.split()) for side in line.split("/"))
             for ones, theirs in ((left, right), (right, left)):
                 self.opposites |= {one: self.opposites.get(one, frozenset()) | theirs for one in ones}
+        known = split_words(" ".join((*listed("irregular"), *_strings(vocabularies))))
+        self._ordinary = self.general | self.opposites.keys() | self.terms(known)
+        self._ordinary_endings = tuple(" ".join(listed("ordinary_endings")).split())
         # A phrase is filed under its longest word, so that most sentences look at none.
         self._phrases: dict[str, list[tuple[str, str]]] = {}
         for pack in packs:
@@ -74,6 +80,11 @@ class Lexicon:
 
     def terms(self, words: Iterable[str]) -> frozenset[str]:
         return frozenset(filter(None, map(self.term, words)))
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether this lower-case word is one of the language's, which a capital does not make a name."""
+        term = self.term(word)
+        return not term or term in self._ordinary or (len(word) > 7 and word.endswith(self._ordinary_endings))
 
     def cues(self, words: list[str]) -> dict[str, list[int]]:
         """Each kind of cue among these lower-case words, with the index of the word after each use."""
@@ -89,6 +100,14 @@ class Lexicon:
         return found
 
 
+def _strings(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for item in [*data, *data.values()] if isinstance(data, dict) else data:
+            yield from _strings(item)
+
+
 @cache
 def lexicon(packs: tuple[Pack, ...]) -> Lexicon:
-    return Lexicon(contents(packs, "prose"))
+    return Lexicon(contents(packs, "prose"), contents(packs, "vocabulary"))

@@ -1,7 +1,8 @@
 """Names that the evidence lacks, or gives to someone else."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ from snowcheck.checks.prose.passages import KIN, Passage
 from snowcheck.checks.prose.statement import Statement, Suspicion
 from snowcheck.checks.prose.wording import Wording
 
-_INNER_CAPITAL = re.compile(r"[ (\"“*][A-ZÀ-Þ]")
+_CAPITALISED = re.compile(r"[A-ZÀ-ÞĀ-Ž](?<!\w.)[^\W\d_]+")
 # What stands before a word that any writer would capitalise.
 _FRESH_START = re.compile(r"[:.!?\"“|•]\W*\Z|[-–—] \W*\Z")
 _LABEL = re.compile(r"[^:]{1,60}:(?!\d)")
+_ABBREVIATION = re.compile(r".[A-Z]")
 _BETWEEN_NAMES = frozenset({"and", "or", "with", "by", "of"})
 
 
@@ -25,14 +27,19 @@ class Name(NamedTuple):
     certain: bool
 
 
+@lru_cache(maxsize=256)
 def names_in(said: Wording) -> list[Name]:
     """Runs of capitalised words."""
     text, spans = said.text, said.spans
     runs: list[list[int]] = []
     for index, (start, _) in enumerate(spans[: len(said.words)]):
         word = said.words[index]
-        if text[start].isupper() and said.sequence[index] and word.isalpha() | ("'" in word):
-            if said.sequence[index] in said.lexicon.not_names or len(word) == 1:
+        if text[start].isupper() and said.sequence[index]:
+            if (
+                said.sequence[index] in said.lexicon.not_names
+                or len(word) == 1
+                or not word.replace("'", "").isalpha()
+            ):
                 continue
             if runs and runs[-1][-1] == index - 1 and text[spans[index - 1][1] : start] in (" ", "-"):
                 runs[-1].append(index)
@@ -48,10 +55,10 @@ def _name(said: Wording, first: int, last: int) -> Name:
     return Name(first, last, said.text[start:end], terms, not opens or last > first)
 
 
-def wrong_names(statement: Statement, common: frozenset[str]) -> Iterator[Suspicion]:
-    """`common` holds the words that the stage also writes in lower case, which are no names."""
+def wrong_names(statement: Statement, is_common: Callable[[str], bool]) -> Iterator[Suspicion]:
+    """`is_common` says whether the stage also writes a word in lower case, which makes it no name."""
     said = statement.said
-    if not _INNER_CAPITAL.search(said.text) and not statement.novel.intersection(said.sequence[:1]):
+    if not _may_have_wrong_name(statement, is_common):
         return
     names = names_in(said)
     if sum(name.last - name.first + 1 for name in names) > 0.85 * len(said.words):
@@ -60,13 +67,37 @@ def wrong_names(statement: Statement, common: frozenset[str]) -> Iterator[Suspic
     names = [name for name in names if not label or said.spans[name.first][0] >= label.end()]
     for name in names:
         words = range(name.first, name.last + 1)
-        novel = [i for i in words if said.sequence[i] in statement.novel and said.words[i] not in common]
+        proper = [
+            i for i in words if not said.lexicon.is_ordinary(said.words[i]) and not is_common(said.words[i])
+        ]
+        if not proper:
+            continue
+        novel = [i for i in proper if said.sequence[i] in statement.novel]
         replaced = _replaced(statement, name, is_new=bool(novel))
         if replaced:
             yield _swapped(statement, name, *replaced, is_new=bool(novel))
         elif name.certain and novel and novel != [0] and not _is_acronym(statement, name):
             yield _invented(statement, name, novel)
     yield from _exchanged(statement, names)
+
+
+def _may_have_wrong_name(statement: Statement, is_common: Callable[[str], bool]) -> bool:
+    """A quick look, which spares most sentences the rest."""
+    said, lexicon = statement.said, statement.lexicon
+    capitalised = map(str.lower, _CAPITALISED.findall(said.text))
+    proper = lexicon.terms(word for word in capitalised if not lexicon.is_ordinary(word)) - lexicon.not_names
+    if not proper:
+        return False
+    new = proper & statement.novel
+    if any(
+        term in new and not is_common(word)
+        for word, term in zip(said.words[1:], said.sequence[1:], strict=True)
+    ):
+        return True
+    # Any other name can only be wrong against a passage that says the rest.
+    if len(statement.missing - proper) > 0.4 * len(said.terms - proper) or not statement.nearest:
+        return False
+    return len(proper) > 1 or any(not proper <= passage.said.terms for passage in statement.nearest[:3])
 
 
 def _neighbours(said: Wording, name: Name) -> tuple[str, str]:
@@ -125,18 +156,27 @@ def _swapped(statement: Statement, name: Name, passage: Passage, other: Name, is
 
 def _invented(statement: Statement, name: Name, novel: list[int]) -> Suspicion:
     said, size = statement.said, name.last - name.first + 1
+    start = said.spans[name.first][0]
     signals = {
         "wholly_new": float(len(novel) == size),
         "several_words": float(len(novel) > 1),
-        "capitals": float(any(said.text[slice(*said.spans[i])].rstrip("s").isupper() for i in novel)),
+        "capitals": float(all(_ABBREVIATION.search(said.text[slice(*said.spans[i])]) for i in novel)),
         "common_part": float(not name.terms.isdisjoint(statement.lexicon.general)),
         "record": float(statement.library.is_record),
         "rest_novel": len(statement.novel - name.terms) / len(said.terms),
+        "beside_figure": float(bool(statement.exact)),
+        "figure_owner": float(bool(statement.exact) and _is_owner(said, name)),
+        "bracketed": float(said.text.count("(", 0, start) > said.text.count(")", 0, start)),
         "commentary": float(not said.cues.keys().isdisjoint(("reading", "appraisal"))),
     }
     keys = frozenset(said.sequence[i] for i in novel)
     message = f'"{name.text}" is nowhere in the evidence.'
     return Suspicion("wrong-name", "name", said.span(name.first, name.last), message, signals, keys)
+
+
+def _is_owner(said: Wording, name: Name) -> bool:
+    """Whether the name says whose figures these are, which an excerpt from a filing often does not."""
+    return "'" in said.words[name.last] or said.words[max(name.first - 1, 0)] in ("for", "of", "on", "in")
 
 
 def _is_acronym(statement: Statement, name: Name) -> bool:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from snowcheck.checks.prose.entailment import Entailment
 from snowcheck.checks.prose.statement import Statement, Suspicion
@@ -11,6 +11,7 @@ from snowcheck.checks.prose.statement import Statement, Suspicion
 _LONGEST_PREMISE = 560
 # With this little evidence, the model reads all of it.
 _ALL_OF_IT = 8
+_MOSTLY_NEW = 0.4
 _MARKUP = re.compile(r"[*_`]{2,}|\s*[(\[](?:\w+ )?\d{1,2}(?:(?:,| and| &) \d{1,2})*[)\]]")
 _FRAME = re.compile(
     r"^(?:(?:based on|according to|as (?:stated|mentioned|described|noted) in) [^,]{1,60}"
@@ -43,10 +44,37 @@ def overlap_signals(statement: Statement, stage_novelty: float, near_novelty: fl
         "record": is_record,
         "record_novel": is_record * novel_count,
         "record_hearsay": is_record * ("hearsay" in said.cues),
+        "record_offer": is_record * ("offer" in said.cues and "hearsay" not in said.cues) * novel_count,
         "figure": float(bool(statement.exact)),
         "appraisal": float("appraisal" in said.cues),
-        "reading": float("reading" in said.cues),
+        "novel_clause": _novel_clause(statement),
+        "novel_run": math.log1p(_longest_run(terms, statement.missing)),
+        "copied_pairs": _copied_pairs(statement, terms),
+        "cause": float("cause" in said.cues),
     }
+
+
+def _novel_clause(statement: Statement) -> float:
+    """The share of new terms in the clause that has the most, discounted for a short clause."""
+    if not statement.novel:
+        return 0.0
+    clauses: dict[int, set[str]] = {}
+    for term, clause in zip(statement.said.sequence, statement.said.clauses, strict=False):
+        clauses.setdefault(clause, set()).add(term)
+    return max(len(terms & statement.novel) / (len(terms - {""}) + 2) for terms in clauses.values())
+
+
+def _longest_run(terms: list[str], missing: frozenset[str]) -> int:
+    """The longest run of missing terms, where each known term in between takes one off."""
+    return max(
+        accumulate(terms, lambda run, term: run + 1 if term in missing else max(run - 1, 0), initial=0)
+    )
+
+
+def _copied_pairs(statement: Statement, terms: list[str]) -> float:
+    """The share of neighbouring terms that are neighbours in the nearest passages too."""
+    theirs = {pair for passage in statement.cover for pair in pairwise(filter(None, passage.said.sequence))}
+    return len(theirs.intersection(pairwise(terms))) / len(terms)
 
 
 def _loose_pairs(statement: Statement, terms: list[str]) -> float:
@@ -100,13 +128,28 @@ def unsupported(statement: Statement, model: str, signals: dict[str, float]) -> 
     said = statement.said
     absent = statement.novel or statement.missing
     places = [index for index, term in enumerate(said.sequence) if term in absent]
-    span = said.clause_span(places[0], places[-1]) if places else said.span(0, len(said.spans) - 1)
-    quote = statement.nearest[0].quote() if statement.nearest else None
-    if signals.get("contradiction", 0) > 0.9 and signals["best_passage"] >= 0.5:
-        rule, message, contradicted = "unsupported-statement", "The evidence says otherwise.", True
+    contradicted = signals.get("contradiction", 0) > 0.9 and signals["best_passage"] >= 0.5
+    if not places:
+        span = said.span(0, len(said.spans) - 1)
+    elif contradicted or signals["novel_share"] >= _MOSTLY_NEW:
+        span = said.clause_span(places[0], places[-1])
     else:
-        words = ", ".join(f'"{word}"' for word in list(dict.fromkeys(said.words[i] for i in places))[:4])
-        rule, contradicted = "unsupported-statement", False
-        message = "The evidence does not say this" + (f": it has nothing on {words}." if words else ".")
+        span = said.span(*_densest(statement, absent))
+    words = ", ".join(f'"{word}"' for word in list(dict.fromkeys(said.words[i] for i in places))[:4])
+    message = "The evidence does not say this" + (f": it has nothing on {words}." if words else ".")
+    message = "The evidence says otherwise." if contradicted else message
+    quote = statement.nearest[0].quote() if statement.nearest else None
     keys = absent or statement.specific
-    return Suspicion(rule, model, span, message, signals, keys, contradicted, quote)
+    return Suspicion("unsupported-statement", model, span, message, signals, keys, contradicted, quote)
+
+
+def _densest(statement: Statement, absent: frozenset[str]) -> tuple[int, int]:
+    """The first and last word of the stretch where absent terms most outweigh known ones."""
+    best, total, first = (0.0, 0, 0), 0.0, 0
+    for index, term in enumerate(statement.said.sequence):
+        if term in absent:
+            first, total = (index, 1.0) if total <= 0 else (first, total + 1)
+            best = (total, first, index) if total > best[0] else best
+        elif term in statement.specific:
+            total -= 0.7
+    return best[1:]

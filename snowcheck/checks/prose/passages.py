@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from snowcheck.checks.prose.lazy import lazy
 from snowcheck.checks.prose.lexicon import Lexicon, split_words
 from snowcheck.checks.prose.wording import Wording
 from snowcheck.claims.json_fields import Field, json_fields, looks_like_json
@@ -19,7 +19,7 @@ from snowcheck.model.trace import Evidence
 _PARAGRAPH_END = re.compile(r"\n(?![ \t]*[a-z])")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
-_HYPHENATED = re.compile(r"\b([a-z]{1,5})-([a-z]+)")
+HYPHENATED = re.compile(r"\b([a-z]{1,5})-([a-z]+)")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _SPOKEN_VALUES = {"true": "yes", "false": "no", "null": "unknown", "none": "unknown"}
 _LONGEST_PASSAGE = 500
@@ -54,7 +54,7 @@ class Document:
         self.text, self._lexicon = text, lexicon
         self.fields: list[Field] = json_fields(text) if looks_like_json(text) else []
 
-    @cached_property
+    @lazy
     def sentences(self) -> list[tuple[Wording, bool]]:
         return [(self._read(text, is_field), is_field) for text, is_field in self._texts()]
 
@@ -64,7 +64,7 @@ class Document:
         if is_field:
             said.terms |= self._lexicon.terms(map("".join, pairwise(split_words(text.partition(":")[0]))))
         elif "-" in text:
-            said.terms |= self._lexicon.terms(map("".join, _HYPHENATED.findall(text.lower())))
+            said.terms |= self._lexicon.terms(map("".join, HYPHENATED.findall(text.lower())))
         return said
 
     def value(self, field: Field) -> str:
@@ -131,8 +131,8 @@ class Library:
         """Whether the latest evidence is a JSON record, whose retelling needs many words of its own."""
         return bool(self._shown and self.document(self._shown[-1]).fields)
 
-    def has_kin(self, term: str) -> bool:
-        return len(term) >= KIN and self._beginnings.get(term[:KIN], 0) > 0
+    def without_kin(self, terms: frozenset[str]) -> set[str]:
+        return {term for term in terms if len(term) < KIN or not self._beginnings.get(term[:KIN])}
 
     def search(self, terms: frozenset[str]) -> list[Passage]:
         """The passages that share the most with these terms, the best first."""

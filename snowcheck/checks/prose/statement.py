@@ -1,10 +1,10 @@
 """A statement set beside its evidence, and what the rules may suspect it of."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from snowcheck.checks.prose.lazy import lazy
 from snowcheck.checks.prose.lexicon import Lexicon
-from snowcheck.checks.prose.passages import Library, Passage
+from snowcheck.checks.prose.passages import HYPHENATED, Library, Passage
 from snowcheck.checks.prose.wording import Wording
 from snowcheck.model.findings import Quote
 from snowcheck.model.judgement import Judgement, Segment
@@ -38,36 +38,33 @@ class Statement:
     # What the figure, date and reference checks made of parts of it.
     exact: list[Judgement] = field(default_factory=list)
 
-    @cached_property
+    @lazy
     def missing(self) -> frozenset[str]:
         """Its terms that the evidence has in no form."""
-        library, words = self.library, self.said.words
-        absent = {term for term in self.said.terms if term not in library.postings}
-        absent = {term for term in absent if not library.has_kin(term)}
+        library = self.library
+        absent = library.without_kin(self.said.terms.difference(library.postings))
         if absent and "-" in self.said.text:
             # One writer's "e-mail" is another's "email".
-            for index in range(1, len(words)):
-                pair = self.said.sequence[index - 1 : index + 1]
-                joined = words[index - 1] + words[index]
-                if not absent.isdisjoint(pair) and self.lexicon.term(joined) in library.postings:
-                    absent.difference_update(pair)
+            for halves in HYPHENATED.findall(self.said.text.lower()):
+                if self.lexicon.term("".join(halves)) in library.postings:
+                    absent -= self.lexicon.terms(halves)
         return frozenset(absent)
 
-    @cached_property
+    @lazy
     def novel(self) -> frozenset[str]:
         """The missing terms that say something in particular."""
         return self.missing - self.lexicon.general
 
-    @cached_property
+    @lazy
     def specific(self) -> frozenset[str]:
         return (self.said.terms - self.lexicon.general) or self.said.terms
 
-    @cached_property
+    @lazy
     def nearest(self) -> list[Passage]:
         """The passages most like it. A question asserts nothing, so it is none of them."""
         return [found for found in self.library.search(self.said.terms) if not found.said.text.endswith("?")]
 
-    @cached_property
+    @lazy
     def cover(self) -> list[Passage]:
         """The few passages that between them hold the most of it, the best first."""
         chosen = self.nearest[:1]

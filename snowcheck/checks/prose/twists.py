@@ -13,7 +13,11 @@ _CONDITIONS = frozenset({"if", "unless", "whether", "until", "when", "avoid", "p
 
 def twists(statement: Statement) -> Iterator[Suspicion]:
     """At most one, and none if a passage that fits as well agrees with the statement."""
-    if not statement.nearest or len(statement.said.terms) < 2:
+    if (
+        len(statement.said.terms) < 2
+        or 2 * len(statement.novel) > len(statement.specific)
+        or not statement.nearest
+    ):
         return
     best = max(statement.nearest[:3], key=statement.share)
     fit = statement.share(best)

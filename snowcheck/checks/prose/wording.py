@@ -1,8 +1,8 @@
 """A sentence as the cheap signals see it."""
 
 import re
-from functools import cached_property
 
+from snowcheck.checks.prose.lazy import lazy
 from snowcheck.checks.prose.lexicon import WORD, Lexicon, split_words
 
 # Where a negation's or a hedge's reach ends.
@@ -13,14 +13,22 @@ _PUNCTUATION = re.compile(r"[;:()—]|,(?!\d)| [-–] ")
 
 class Wording:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
-        self.text = text
-        self.words = split_words(text)
-        # The term of each word, or "" for one that carries no content.
-        self.sequence = list(map(lexicon.term, self.words))
-        self.terms = frozenset(filter(None, self.sequence))
-        self.lexicon = lexicon
+        self.text, self.lexicon = text, lexicon
 
-    @cached_property
+    @lazy
+    def words(self) -> list[str]:
+        return split_words(self.text)
+
+    @lazy
+    def sequence(self) -> list[str]:
+        """The term of each word, or "" for one that carries no content."""
+        return list(map(self.lexicon.term, self.words))
+
+    @lazy
+    def terms(self) -> frozenset[str]:
+        return frozenset(filter(None, self.sequence))
+
+    @lazy
     def cues(self) -> dict[str, list[int]]:
         """For each kind of cue, the index of the word after each use."""
         cues = self.lexicon.cues(self.words)
@@ -36,12 +44,12 @@ class Wording:
                     cues[cue] = real
         return cues
 
-    @cached_property
+    @lazy
     def spans(self) -> list[tuple[int, int]]:
         """Where each word stands in the text."""
         return [word.span() for word in WORD.finditer(self.text)]
 
-    @cached_property
+    @lazy
     def clauses(self) -> list[int]:
         """For each word, the number of the stretch between punctuation and conjunctions that it is in."""
         numbers, number, end = [], 0, 0
@@ -78,7 +86,7 @@ def is_foreign(said: Wording, lexicon: Lexicon) -> bool:
         if 3 * sum(letter > "\u024f" for letter in letters) > len(letters):
             return True
     known = len(lexicon.function_words.intersection(said.words))
-    if known > 3:
+    if known > 3 or (known and said.text.isascii() and lexicon.foreign_words.isdisjoint(said.words)):
         return False
     # Names keep their particles and accents in any language, so only lower-case words count.
     plain = [word for word in said.words if f" {word}" in said.text]

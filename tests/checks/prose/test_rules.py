@@ -1,0 +1,204 @@
+"""What the cheap signals find, and leave alone, with no model."""
+
+import pytest
+
+WRONG = [
+    (
+        "The jury did not convict the broker.",
+        "The jury convicted the broker.",
+        "negated-statement",
+        "convicted",
+    ),
+    (
+        "The policy covers theft abroad.",
+        "The policy doesn't cover theft abroad.",
+        "negated-statement",
+        "cover",
+    ),
+    (
+        "Officials have not confirmed the leak.",
+        "Officials confirmed the leak.",
+        "negated-statement",
+        "confirmed",
+    ),
+    ("The panel denied the permit.", "The panel granted the permit.", "negated-statement", "granted"),
+    ("The tour includes lunch.", "The tour excludes lunch.", "negated-statement", "excludes"),
+    ("The port might reopen after dredging.", "The port reopened after dredging.", "lost-hedge", "reopened"),
+    ("The club plans to sell its stadium.", "The club sold its stadium.", "lost-hedge", "sold"),
+    ("A guard allegedly took the key.", "A guard took the key.", "lost-hedge", "took"),
+    ("Ostrava Glass sued Pinel Freight.", "Ostrava Glass sued Garnet Rail.", "wrong-name", "Garnet Rail"),
+    ("The prize went to Amara Diallo.", "The prize went to Yusuf Kaya.", "wrong-name", "Yusuf Kaya"),
+    (
+        "Lindt supplies Harrow. Ferro audits both.",
+        "Ferro audits both. Harrow supplies Lindt.",
+        "wrong-name",
+        "Harrow",
+    ),
+    ("The roof was replaced.", "The roof was replaced by Tilbury Slate.", "wrong-name", "Tilbury Slate"),
+    (
+        "Trains were cancelled.",
+        "Trains were cancelled because of copper theft.",
+        "invented-cause",
+        "copper theft",
+    ),
+    ("Revenue rose 6%.", "Revenue rose 6%, driven by tractor exports.", "invented-cause", "tractor exports"),
+    (
+        '{"room": "Loft", "air_conditioning": false}',
+        "The Loft has air conditioning.",
+        "contradicted-field",
+        "air",
+    ),
+    ('{"room": "Loft", "hasKitchen": true}', "The Loft has no kitchen.", "contradicted-field", "kitchen"),
+    ("{'room': 'Loft', 'Sauna': None}", "The Loft offers a sauna.", "empty-field", "sauna"),
+    ('{"room": "Loft", "sauna": null}', "A sauna is not available in the Loft.", "empty-field", "sauna"),
+    (
+        '[{"name": "Alder Inn", "sauna": true}, {"name": "Birch Lodge", "sauna": false}]',
+        "Alder Inn has a sauna. Birch Lodge is nearby. It has a sauna too.",
+        "contradicted-field",
+        "It has a sauna",
+    ),
+    (
+        '{"hours": {"Friday": "10:0-22:0", "Saturday": "10:0-23:30"}}',
+        "It is open on Fridays and Saturdays from 10 am to 10 pm.",
+        "contradicted-field",
+        "10 pm",
+    ),
+    ("Hours: Tue-Sat 9:00-17:00", "The shop is open seven days a week.", "contradicted-field", "seven days"),
+    (
+        "The kiln fires tiles.",
+        "The kiln fires tiles. Thieves stole its copper chimney.",
+        "unsupported-statement",
+        "stole",
+    ),
+]
+
+SOUND = [
+    ("The jury did not convict the broker.", "The broker was not convicted by the jury."),
+    ("The panel did not grant the permit.", "The panel denied the permit."),
+    ("The port might reopen after dredging.", "The port could reopen after dredging."),
+    ("The port reopened in May.", "The port reopened."),
+    ("The lab not only built the probe but also tested it.", "The lab built the probe."),
+    ("Harrow was sued by Lindt.", "Lindt sued Harrow."),
+    ("Amara Diallo met Yusuf Kaya.", "Yusuf Kaya met Amara Diallo."),
+    ("The Food Standards Agency closed the abattoir.", "The abattoir was closed by the FSA."),
+    ("Trains were cancelled because of a landslide.", "Trains were cancelled due to a landslide."),
+    ('{"room": "Loft", "sauna": false, "balcony": true}', "The Loft has no sauna, but it has a balcony."),
+    ('{"room": "Loft", "sauna": false, "lift": false}', "The Loft does not have a sauna or a lift."),
+    ('{"room": "Loft", "WiFi": "free", "error": null}', "The Loft has free Wi-Fi."),
+    (
+        "Open Mon-Fri 9:00-17:00 and Sat 10:00-14:00.",
+        "It is open 9am-5pm on weekdays and 10am-2pm on Saturdays.",
+    ),
+    ("Hours: Mon-Thu 9:00-17:00, Fri 9:00-19:00", "Open weekdays from 9 am to 5 pm, and later on Friday."),
+    ("The kiln was\nrebuilt by the\nmonks.", "The monks rebuilt the kiln."),
+]
+
+NO_CLAIMS = [
+    "I'm sorry, but I can't find the tariff in these files.",
+    "The documents do not cover maternity leave.",
+    "Thanks for asking! Would you like a glossary too?",
+    "Personally, that seems a shabby excuse.",
+    "I'll query the warehouse database next.",
+    "Let me hand this over to the billing agent.",
+    "We recommend hedging the currency exposure.",
+    "## Regional Warehouse Overview",
+    "```python\nprint('Tilbury Slate went bankrupt')\n```",
+]
+
+
+@pytest.mark.parametrize(("evidence", "output", "rule", "words"), WRONG)
+def test_a_fault_is_one_warning_on_its_words(audit_chain, evidence, output, rule, words):
+    [found] = audit_chain(evidence, output)["hallucinations"]
+    assert (found["rule"], found["severity"]) == (rule, "warning")
+    assert words in found["occurrences"][0]["text"]
+
+
+@pytest.mark.parametrize(("evidence", "output"), SOUND)
+def test_a_faithful_retelling_is_quiet(audit_chain, evidence, output):
+    assert audit_chain(evidence, output)["hallucinations"] == []
+
+
+@pytest.mark.parametrize("output", NO_CLAIMS)
+def test_what_cannot_be_true_or_false_is_no_claim(audit_chain, output):
+    assert sum(audit_chain("The kiln fires tiles.", output)["claims"].values()) == 0
+
+
+def test_a_swapped_name_gives_the_true_one_and_its_passage(audit_chain):
+    [found] = audit_chain("It rained. The prize went to Amara Diallo.", "The prize went to Yusuf Kaya.")[
+        "hallucinations"
+    ]
+    assert found["expected"] == "Amara Diallo"
+    assert found["evidence"]["quote"] == "The prize went to Amara Diallo."
+
+
+def test_a_sound_figure_is_no_part_of_a_finding_beside_it(audit_chain):
+    run = audit_chain("The kiln fired 640 tiles.", "Robots secretly glazed and smuggled 640 tiles abroad.")
+    [found] = run["hallucinations"]
+    assert "640" not in found["occurrences"][0]["text"]
+
+
+def test_an_analysts_reading_of_the_figures_is_unchecked(audit_chain):
+    run = audit_chain(
+        "Revenue was $50 million in 2024 and $40 million in 2023.",
+        "Revenue was $50 million in 2024, up 25% from $40 million. This suggests loyal buyers. "
+        "A strong trajectory gives management room to manoeuvre. Such momentum attracts investors.",
+    )
+    assert run["hallucinations"] == []
+    assert run["claims"]["unchecked"] == 3
+
+
+def test_what_word_overlap_cannot_decide_is_unchecked(audit_chain):
+    run = audit_chain(
+        "The tenant paid the deposit on the flat.", "The landlord paid the deposit on the flat."
+    )
+    assert (run["claims"]["unchecked"], run["claims"]["supported"], run["hallucinations"]) == (1, 0, [])
+
+
+@pytest.mark.parametrize(
+    ("evidence", "output"),
+    [
+        ("The kiln fires tiles.", "Der Ofen wurde nach einem Brand geschlossen."),
+        ("The kiln fires tiles.", "El horno fue cerrado por un incendio."),
+        ("The kiln fires tiles.", "Tehdas suljettiin tulipalon jälkeen."),
+        ("The kiln fires tiles.", "Печь закрыли после пожара."),
+        ("The kiln fires tiles.", "窑炉在火灾后关闭了。"),
+        ("Le four a été fermé après un incendie.", "The kiln was shut after a blaze."),
+        (None, "Thieves stole the copper chimney."),
+        (
+            {"id": "cut", "text": "The kiln fires tiles.", "truncated": True},
+            "Thieves stole the copper chimney.",
+        ),
+    ],
+)
+def test_an_unknown_language_or_missing_evidence_is_unchecked(audit_chain, evidence, output):
+    run = audit_chain(evidence, output)
+    assert run["claims"] == {"supported": 0, "contradicted": 0, "unsupported": 0, "unchecked": 1}
+
+
+def test_an_answer_from_the_models_own_knowledge_is_unchecked(audit_chain):
+    run = audit_chain(
+        None, {"task": "Tell me about otters.", "output": "Otters crack shellfish with stones."}
+    )
+    assert (run["claims"]["unchecked"], run["hallucinations"]) == (1, [])
+
+
+def test_cut_evidence_still_contradicts(audit_chain):
+    cut = {"id": "cut", "text": "The jury did not convict the broker.", "truncated": True}
+    [found] = audit_chain(cut, "The jury convicted the broker.")["hallucinations"]
+    assert found["rule"] == "negated-statement"
+
+
+def test_long_evidence_is_searched_to_its_end(audit_chain):
+    filler = " ".join(f"The jury heard witness {'abcdefg'[n % 7] * 4} that day." for n in range(5000))
+    [found] = audit_chain(f"{filler} The jury did not convict the broker.", "The jury convicted the broker.")[
+        "hallucinations"
+    ]
+    assert found["evidence"]["quote"] == "The jury did not convict the broker."
+
+
+def test_a_pack_teaches_new_opposites(audit_chain, tmp_path):
+    texts = "The valve is upstream of the pump.", "The valve is downstream of the pump."
+    assert audit_chain(*texts)["hallucinations"] == []
+    (tmp_path / "pipes.toml").write_text('kind = "prose"\nopposites = ["upstream / downstream"]')
+    (tmp_path / "snowcheck.toml").write_text('packs = ["pipes.toml"]')
+    assert [found["rule"] for found in audit_chain(*texts)["hallucinations"]] == ["negated-statement"]
