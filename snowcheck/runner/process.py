@@ -1,5 +1,6 @@
 """Changes to the whole process. They are for processes that snowcheck owns, never for a caller's."""
 
+import gc
 import signal
 import sys
 import threading
@@ -8,9 +9,23 @@ from contextlib import contextmanager
 
 from snowcheck.config.settings import Settings
 
+# An audit makes many objects and few cycles, so Python's default has it search for them far too often.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
 
 @contextmanager
-def without_unused_torch(settings: Settings) -> Iterator[None]:
+def tuned_for_speed(settings: Settings) -> Iterator[None]:
+    before = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        with _without_unused_torch(settings):
+            yield
+    finally:
+        gc.set_threshold(*before)
+
+
+@contextmanager
+def _without_unused_torch(settings: Settings) -> Iterator[None]:
     """Make torch look uninstalled, unless the entailment model needs it.
 
     spaCy's thinc imports torch wherever it is installed, which takes seconds and some 200 MB. thinc

@@ -8,7 +8,7 @@ import threading
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from snowcheck.runner.process import without_unused_torch
+from snowcheck.runner.process import tuned_for_speed
 from snowcheck.runner.work import Batch, Job, work
 
 
@@ -19,18 +19,22 @@ def serve() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     batches: SimpleQueue[tuple[Batch, Job]] = SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, batches), daemon=True).start()
-    while True:
-        batch, job = batches.get()
-        try:
-            with without_unused_torch(job.settings):
-                answer = pickle.dumps(work(batch, job), pickle.HIGHEST_PROTOCOL)
-        except Exception as error:
-            answer = pickle.dumps(error)
-        try:
-            answers.write(answer)
-            answers.flush()
-        except OSError:
-            os._exit(0)
+    batch, job = batches.get()
+    with tuned_for_speed(job.settings):
+        while True:
+            try:
+                answers.write(_answer(batch, job))
+                answers.flush()
+            except OSError:
+                os._exit(0)
+            batch, job = batches.get()
+
+
+def _answer(batch: Batch, job: Job) -> bytes:
+    try:
+        return pickle.dumps(work(batch, job), pickle.HIGHEST_PROTOCOL)
+    except Exception as error:
+        return pickle.dumps(error)
 
 
 def _listen(requests: BinaryIO, batches: SimpleQueue[tuple[Batch, Job]]) -> None:

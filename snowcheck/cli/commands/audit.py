@@ -71,7 +71,7 @@ def audit(
     from snowcheck.runner.engine import Request, run_audit
     from snowcheck.runner.overrides import overridden
     from snowcheck.runner.policy import rule_on
-    from snowcheck.runner.process import sigterm_as_ctrl_c, without_unused_torch
+    from snowcheck.runner.process import sigterm_as_ctrl_c, tuned_for_speed
     from snowcheck.runner.progress import StderrProgress
     from snowcheck.runner.shard import parse_shard
 
@@ -109,7 +109,7 @@ def audit(
             path, filter(None, (*paths, *request.evidence, request.database, baseline))
         )
 
-    with sigterm_as_ctrl_c(), without_unused_torch(settings), run_audit(request, StderrProgress()) as outcome:
+    with sigterm_as_ctrl_c(), tuned_for_speed(settings), run_audit(request, StderrProgress()) as outcome:
         if baseline and update_baseline:
             ruling = delivery.update_baseline(baseline, outcome, policy)
         else:
