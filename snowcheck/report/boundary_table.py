@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich.console import Group
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -43,7 +44,7 @@ def text_table(boundaries: Sequence[Boundary]) -> Group:
         if named:
             table.add_row(shown(pipeline, "cyan"))
         for boundary in members:
-            name = shown(f"{'  ' * named}{boundary.from_stage} → {boundary.to_stage}")
+            name = Padding.indent(shown(f"{boundary.from_stage} → {boundary.to_stage}"), 2 * named)
             table.add_row(name, *_cells(boundary, " "), style="" if boundary.arrived else "dim")
     return Group(table, *(Text(note, "dim") for note in footnotes(boundaries)))
 

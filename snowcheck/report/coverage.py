@@ -25,8 +25,11 @@ def blind_spots(summary: Summary, digest: Digest) -> Iterator[str]:
         more = ", …" * (summary.unchecked_runs > len(examples))
         named = ", ".join(f"{run_id} ({why})" for run_id, why in examples)
         yield f"Nothing could be checked in {count(summary.unchecked_runs, 'run')}: {named}{more}"
+    remedies_given = set()
     for gap, runs in digest.gaps.most_common(_MOST):
-        yield f"In {count(runs, 'run')}: {gap_with_remedy(gap)}"
+        remedy = "The remedy is as above" if gap.remedy in remedies_given else gap.remedy
+        remedies_given.add(gap.remedy)
+        yield f"In {count(runs, 'run')}: {gap_with_remedy(Gap(gap.part, gap.cause, remedy))}"
 
 
 def gap_with_remedy(gap: Gap) -> str:

@@ -73,11 +73,15 @@ def true_value_in(quote: str, expected: str | None) -> tuple[int, int] | None:
     """Where the quote gives the true value, if it gives it once and in the same digits."""
     if not expected:
         return None
-    for wanted in (expected, *_NUMBER.findall(expected)[:1]):
-        places = list(re.finditer(rf"(?<![\d.,]){re.escape(wanted)}(?![.,]?\d)", quote))
-        if len(places) == 1:
-            return places[0].span()
-    return None
+    numbers = list(_NUMBER.finditer(quote))
+    start, end = quote.find(expected), quote.find(expected) + len(expected)
+    cuts_a_number = any(number.start() < edge < number.end() for number in numbers for edge in (start, end))
+    if quote.count(expected) == 1 and not cuts_a_number:
+        return start, end
+    # "$1,312 million" in a table that says only "1,312". Of a date's numbers, no one is the value.
+    digits = _NUMBER.findall(expected)
+    places = [number.span() for number in numbers if [number[0]] == digits]
+    return places[0] if len(places) == 1 else None
 
 
 def routes(found: Hallucination) -> list[tuple[Outcome, str]]:

@@ -22,6 +22,8 @@ OnWait = Callable[[str], None] | None
 CATALOG = "snowcheck"
 # The file format is pinned, so that the file opens in older DuckDB clients too.
 _STORAGE_VERSION = "v1.3.0"
+# DuckDB rewrites a row group in memory, and a row here can hold a whole run.
+_ROW_GROUP_SIZE = 16384
 _POLL_SECONDS = 0.1
 _LOCKED = re.compile(
     r"Conflicting lock|Could not set lock.*temporarily unavailable|used by another process|already open in"
@@ -66,7 +68,7 @@ def writing(path: Path, on_wait: OnWait = None) -> Iterator[DuckDBPyConnection]:
         # Opening a file for writing can change it, so it is vetted read-only first.
         with _attached(path, "READ_ONLY", waiter) as connection:
             schema.stored_version(connection, path)
-    with _attached(path, "READ_WRITE", waiter) as connection:
+    with _attached(path, f"ROW_GROUP_SIZE {_ROW_GROUP_SIZE}", waiter) as connection:
         with explained(path):
             schema.migrate(connection, schema.stored_version(connection, path))
         yield connection

@@ -1,31 +1,32 @@
 """Runs a user's SQL. The reader's connection cannot write, fetch an extension or open another file."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import duckdb
-from duckdb import DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 
 from snowcheck.model.errors import SnowcheckError
 from snowcheck.store.reader import Reader
 
 _ROWS_AT_A_TIME = 2048
-_NUMERIC = frozenset(
-    [sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")]
-    + ["float", "double", "decimal"]
-)
+_NUMERIC = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)")
+_ENDING = re.compile(r";(\s|;|--[^\n']*+)*+\Z")
 _READ_ONLY = "`query` only reads the database. Give one SELECT; to save its result, use --output."
 
 
 class Result:
     """The rows of a query. They are streamed, so read them once, in one of the three ways."""
 
-    def __init__(self, relation: DuckDBPyRelation) -> None:
-        self._relation = relation
-        self.columns: list[str] = relation.columns
-        self.numeric = [kind.id in _NUMERIC for kind in relation.types]
+    def __init__(self, connection: DuckDBPyConnection, query: str) -> None:
+        # As a subquery, its columns get distinct names, which JSON and Parquet need.
+        self._connection, self._source = connection, f"FROM ({query}\n)"
+        described = connection.execute(f"DESCRIBE {self._source}").fetchall()
+        self.columns: list[str] = [name for name, *_ in described]
+        self.numeric = [bool(_NUMERIC.fullmatch(kind)) for _, kind, *_ in described]
 
     def texts(self) -> Iterator[tuple[str | None, ...]]:
         return self._rows("{}::VARCHAR")
@@ -39,7 +40,7 @@ class Result:
         import pyarrow as pa
         from pyarrow import parquet
 
-        batches = pa.RecordBatchReader.from_stream(self._relation)
+        batches = pa.RecordBatchReader.from_stream(self._connection.sql(self._source))
         try:
             with parquet.ParquetWriter(stream, batches.schema, compression="zstd") as writer:
                 for batch in batches:
@@ -49,22 +50,20 @@ class Result:
 
     def _rows(self, form: str) -> Iterator[tuple[Any, ...]]:
         # DuckDB words each value, so that every type comes out as any other client shows it.
-        worded = self._relation.project(form.format("COLUMNS(*)"))
-        while rows := worded.fetchmany(_ROWS_AT_A_TIME):
+        self._connection.execute(f"SELECT {form.format('COLUMNS(*)')} {self._source}")
+        while rows := self._connection.fetchmany(_ROWS_AT_A_TIME):
             yield from rows
 
 
 @contextmanager
 def run_query(reader: Reader, sql: str) -> Iterator[Result]:
     try:
-        if not _is_one_query(reader, sql):
+        query = _ENDING.sub("", sql)
+        if not _is_one_query(reader, query):
             raise SnowcheckError(_READ_ONLY)
-        if (relation := reader.connection.sql(sql)) is None:
-            raise SnowcheckError(_READ_ONLY)
-        # Projecting gives columns of one name distinct ones, which JSON and Parquet need.
-        yield Result(
-            relation.project("*") if len(set(relation.columns)) < len(relation.columns) else relation
-        )
+        # Bound as it was typed first, so that an error points at the user's own text.
+        reader.connection.sql(query)
+        yield Result(reader.connection, query)
     except duckdb.PermissionException as error:
         raise SnowcheckError(
             "`query` reads the database alone: no other file, URL or extension. "
@@ -79,9 +78,8 @@ def _is_one_query(reader: Reader, sql: str) -> bool:
     if kinds == [duckdb.StatementType.SELECT]:
         return True
     # PIVOT is parsed as several statements. Like any query, and nothing else, it can stand in a FROM.
-    inner = sql.strip().rstrip(";")
     try:
-        return ";" not in inner and bool(reader.connection.extract_statements(f"FROM ({inner}\n)"))
+        return ";" not in sql and bool(reader.connection.extract_statements(f"FROM ({sql}\n)"))
     except duckdb.ParserException:
         return False
 

@@ -2,12 +2,12 @@
 
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from pathlib import Path
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, OutOfMemoryException
 
 from snowcheck.model.findings import RunAudit
 from snowcheck.model.summary import AuditInfo
@@ -17,11 +17,15 @@ from snowcheck.store.connection import OnWait, explained, transaction, writing
 from snowcheck.store.reader import Reader, as_list
 from snowcheck.store.schema import RUN_TABLES
 
+_LARGE_AUDIT = 1000
+
 
 @contextmanager
 def open_writer(path: Path, info: AuditInfo, on_wait: OnWait = None) -> Iterator["Writer"]:
     """Holds the file until the block ends. If another process has it, this waits, and tells `on_wait`."""
     with writing(path, on_wait) as connection:
+        # The cores are the workers'.
+        connection.execute("SET threads = 1")
         yield Writer(connection, path, info)
 
 
@@ -31,6 +35,7 @@ class Writer:
         # Random, so that the audits of two databases stay apart when those are merged.
         self._audit_id = secrets.token_hex(8)
         self._recorded = False
+        self._written = 0
 
     def write(self, batches: Iterable[Batch]) -> None:
         """Store the runs. Each replaces an earlier audit of itself, or of itself with fewer stages."""
@@ -39,6 +44,8 @@ class Writer:
         with self._transaction():
             for group in groups:
                 self._store({name: pa.concat_tables([batch[name] for batch in group]) for name in RUN_TABLES})
+        if self._written >= _LARGE_AUDIT:
+            self._hold_memory_flat()
 
     def known_keys(self) -> set[str]:
         """The keys, as given to `to_arrow`, of the runs that were stored with this audit's checks."""
@@ -85,8 +92,21 @@ class Writer:
             yield
         self._recorded = True
 
+    def _hold_memory_flat(self) -> None:
+        """A standing memory limit would be simpler, but it makes a checkpoint fail on very long outputs."""
+        execute = self._connection.execute
+        with explained(self._path):
+            # Joining small row groups is left to the next audit, since it costs more with each join.
+            execute("SET max_vacuum_tasks = 0")
+            [(limit,)] = execute("SELECT current_setting('memory_limit')").fetchall()
+            # Lowering the limit for a moment drops the cached blocks.
+            with suppress(OutOfMemoryException):
+                execute("SET memory_limit = '32MB'")
+            execute(f"SET memory_limit = '{limit}'")
+
     def _store(self, tables: Batch) -> None:
         runs = tables["runs"]
+        self._written += len(runs)
         tables["runs"] = runs.append_column("audit_id", pa.repeat(self._audit_id, len(runs)))
         for name, table in tables.items():
             self._connection.register(f"incoming_{name}", table)

@@ -189,3 +189,9 @@ def test_a_stream_that_takes_only_ascii_still_gets_the_report(format):
     stream = io.TextIOWrapper(raw, encoding="ascii", write_through=True)
     write_audit(format, audit, ruling_for(audit), stream)
     assert b"collector" in raw.getvalue()
+
+
+def test_a_remedy_for_several_gaps_is_given_once():
+    assert (
+        flat(render("text", audit_of(unchecked_run(), qualified_run()))).count("Turn on content capture") == 1
+    )

@@ -2,10 +2,11 @@
 
 import base64
 import heapq
-import json
 import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from msgspec.json import encode
 
 from snowcheck.model.findings import RunAudit
 from snowcheck.model.summary import Ruling
@@ -66,11 +67,11 @@ class Embedded:
         ranks = [gravity(found, self._ruling) for found in run.hallucinations]
         for rank, found in zip(ranks, run.hallucinations, strict=True):
             if self._rows.wants(rank):
-                self._rows.put(rank, "", _json(run_data.row(run, found, excuses)))
+                self._rows.put(rank, "", encode(run_data.row(run, found, excuses)))
         for shelf in (self._abridged, self._whole):
             if ranks and shelf.wants(max(ranks)):
                 detail = run_data.detail(run, excuses, abridged=shelf is self._abridged)
-                shelf.put(max(ranks), run.content_hash, zlib.compress(_json(detail)))
+                shelf.put(max(ranks), run.content_hash, zlib.compress(encode(detail)))
 
     def findings_listed(self) -> int:
         return len(self._rows.held)
@@ -88,7 +89,3 @@ class Embedded:
         fullest = {run.key: run.data for run in (*self._abridged.held, *self._whole.held)}
         for key, data in fullest.items():
             yield key, base64.b64encode(data).decode()
-
-
-def _json(value: run_data.Json) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
