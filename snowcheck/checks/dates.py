@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from snowcheck.checks.exact import Repeats, absent, exact_fault, form_of
 from snowcheck.claims.amounts import amount_reader
-from snowcheck.claims.periods import Date, date_of, period_marks
+from snowcheck.claims.periods import Date, date_of, may_name_a_day, period_marks
 from snowcheck.claims.vocabulary import vocabulary
 from snowcheck.claims.words import key_words
 from snowcheck.config.settings import Settings
@@ -22,6 +22,7 @@ _PERIOD_LABEL = re.compile(
 _SPAN_OF_TIME = re.compile(r"\b(?:from|to|between|and|through|since|for|versus|vs\.?)[\s*]*\Z", re.I)
 _EVENT_LEAD = re.compile(r"(?:(?:ed|[^s]n|t|d|k)(?: \w+){0,3} (?:in|since)|\A[Ii]n) \Z")
 _SENTENCE_END = re.compile(r"[.!?](?=\s+[A-Z])|\n|\}")
+_DIGIT = re.compile("[0-9]")
 _REACH = 200
 _SAME_EVENT = 0.75
 _NO_YEAR = "the evidence does not date it"
@@ -45,7 +46,7 @@ class DateChecker:
 
     def check(self, view: StageView) -> Iterator[Judgement]:
         for segment in view.segments:
-            if segment.form in ("code", "formula", "heading") or not re.search(r"\d", segment.text):
+            if segment.form in ("code", "formula", "heading") or not _may_date_an_event(segment.text):
                 continue
             for mark in period_marks(segment.text):
                 if self._is_a_claim(segment, mark):
@@ -117,6 +118,13 @@ class DateChecker:
                 for mark in period_marks(text)
             ]
         return self._dates[item]
+
+
+def _may_date_an_event(text: str) -> bool:
+    """Beside money or a percentage, a date with no day only labels it."""
+    if not _DIGIT.search(text):
+        return False
+    return may_name_a_day(text) or not ("$" in text or "%" in text)
 
 
 def _sentence(text: str, start: int, end: int) -> str:

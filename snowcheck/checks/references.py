@@ -17,6 +17,7 @@ _LONGEST_REFUSAL = 300
 class ReferenceChecker:
     def __init__(self, settings: Settings) -> None:
         self._packs = settings.packs
+        self._words = vocabulary(settings.packs)
         self._repeats = Repeats()
         self._texts: dict[Evidence, tuple[str, str]] = {}
 
@@ -30,9 +31,9 @@ class ReferenceChecker:
         span = reference.start, reference.end
         holders = [item for item in view.evidence if self._holds(item, reference)]
         # A prompt that came after an error may be quoting it, so only a source clears one.
-        if not any(item.kind == "source" for item in holders):
-            if repeat := self._repeats.of(reference.keys, view, segment, span, vocabulary(self._packs)):
-                return repeat
+        sourced = any(item.kind == "source" for item in holders)
+        if not sourced and (repeat := self._repeats.of(reference.keys, view, segment, span, self._words)):
+            return repeat
         if holders:
             return Judgement(segment.start + span[0], segment.start + span[1], reference.kind, "supported")
         judgement = absent(view, segment, span, reference.kind, " ".join(reference.keys), self._packs)

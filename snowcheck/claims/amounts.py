@@ -9,14 +9,18 @@ from msgspec.structs import replace
 from snowcheck.claims.figure import Amount, Period
 from snowcheck.claims.periods import PERIOD, period_of
 from snowcheck.claims.vocabulary import Vocabulary, any_of
+from snowcheck.claims.words import words_in
 
 _NOT_A_FIGURE = r"""
     https?://[^\s<>"|)]+ | www\.[^\s|)]+ | 10\.\d{4,9}/\S+
-  | \d\d?:\d\d?(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\b\.?)?(?<!:1) | \d\d?(?:\s?(?:-|–|to)\s?\d\d?)?\s?[AaPp]\.?[Mm]\b
+  | \d\d?:\d\d?(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\b\.?)?(?<!:1)
+  | \d\d?(?:\s?(?:-|–|to)\s?\d\d?)?\s?[AaPp]\.?[Mm]\b
   | \(?\d{3}\)?[\s.-]\d{3}[.-]\d{4} | \d+(?:-\d+){2,} | 24/7 | \d+\.\d{1,2}(?:\.\d+)+ | 40[13]\s?\([a-z]\)
-  | \[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?!\s*[-+*/×]) | \#\d+ | \d+-?[A-Z](?<=[KQF])(?<=-.)\w* | (?:10|8)[KQ]\b
+  | \[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?!\s*[-+*/×]) | \#\d+
+  | \d+-[KQF]\w* | (?:10|8)[KQ]\b
   | (?:(?<=out\ of\ )|(?<=\d/))(?:(?:5|10)(?:\.0)?|100|five|ten)(?![\d%]|[.,]\d|\s*[=≈*×]|\s[mb]illion)
-  | (?:\d+|[a-z]+)[\s-](?:decimal|significant\sfig|words?\b|sentences?\b|bullet|(?i:months?|weeks?)[\s-](?i:end|period))
+  | (?:\d+|[a-z]+)[\s-](?:decimal|significant\sfig|words?\b|sentences?\b|bullet
+      |(?i:months?|weeks?)[\s-](?i:end|period))
 """
 _DIGITS = r"""
     \d{1,3}(?:(?:,|\{,\})\d{3})+(?!\d)(?:\.\d+)? | \d\d?(?:,\d\d)+,\d{3}(?!\d)(?:\.\d+)?
@@ -24,6 +28,8 @@ _DIGITS = r"""
   | \d{1,3}(?:\ \d{3})+,\d\d?(?!\d) | (?<!\d,)\d+,\d\d?(?![\d]|[,.]\d)
   | \d+(?:\.\d+)?(?:[eE][-+]?\d\d?(?!\w))? | \.\d+
 """
+_DIGIT = re.compile(r"\d")
+_GROUPING = re.compile("[{}\u202f'’ ]")
 _MINUS = "-−–"
 _LONGEST_NUMBER = 30
 _LARGEST_MINOR = 10
@@ -35,6 +41,9 @@ _CAPTION = re.compile(
     r"|(?<![\w.,])(?:[$€£]|USD ?|EUR ?)(m|mm|bn|b|k)\b|[($]\s?['’]?(000)s?\b",
     re.IGNORECASE,
 )
+# Quick tests, of which any caption passes one. A pattern is quick if it starts with a rare character.
+_LONE_SCALE = re.compile(r"illion(?<!\d\s.illion)")
+_SHORT_CAPTION = re.compile(r"[$€£(DR]\s?(?:[mbkMBK][mnMN]?\b|['’]?000)")
 
 
 class When(Struct, frozen=True):
@@ -67,10 +76,10 @@ class AmountReader:
             rf"(?:(?:\s{{0,12}}|-)(?P<unit>{any_of(vocabulary.units)}|{currency})(?![A-Za-z\d]|(?<=x)\s*[\d$(]))?"
         )
         self._bounds = tuple(sorted(vocabulary.bounds, key=len, reverse=True))
-        self._hint = re.compile(rf"\d|\b(?:{words})\b")
+        self._number_words = frozenset(vocabulary.numbers)
 
     def may_hold_figures(self, text: str) -> bool:
-        return self._hint.search(text) is not None
+        return _DIGIT.search(text) is not None or not self._number_words.isdisjoint(words_in(text))
 
     def read(self, text: str) -> tuple[list[Amount], list[When]]:
         """`text` has had its markup blanked."""
@@ -97,7 +106,9 @@ class AmountReader:
 
     def caption_scale(self, text: str) -> float | None:
         """The scale that words such as "(in thousands)" give to the figures near them."""
-        if found := _CAPTION.search(text):
+        lowered = text.lower()
+        hinted = "thousand" in lowered or _LONE_SCALE.search(lowered) or _SHORT_CAPTION.search(text)
+        if hinted and (found := _CAPTION.search(text)):
             word = found[found.lastindex or 0].lower()
             return self._vocabulary.scales.get(word, 1e3)
         return None
@@ -183,7 +194,7 @@ def _parse(digits: str) -> tuple[float, int]:
     """The number and its decimal places, whichever marks it uses for thousands and decimals."""
     if digits.isdecimal():
         return float(digits), 0
-    digits = re.sub("[{}\u202f'’ ]", "", digits)
+    digits = _GROUPING.sub("", digits)
     whole, comma, last = digits.rpartition(",")
     if comma and "." not in last and (len(last) != 3 or "." in whole or whole == "0"):
         digits = f"{whole.replace('.', '')}.{last}"

@@ -48,7 +48,7 @@ def _steps(node: ast.expr) -> Iterator[str]:
 
 
 def partial_results(program: Program, operands: Sequence[float]) -> list[tuple[float, int, int]]:
-    """Each operation's value, with the range of operands behind it. The last is the whole. Empty if undefined."""
+    """Each operation's value and range of operands. The last is the whole. Empty if undefined."""
     stack: list[tuple[float, int, int]] = []
     results = []
     taken = 0

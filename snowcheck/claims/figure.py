@@ -1,5 +1,6 @@
 """A figure: an amount, and the label that says what it measures."""
 
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -57,7 +58,7 @@ class Amount(Struct, frozen=True, gc=False):
         return self.unit in ("percent", "point")
 
 
-class Period(Struct, frozen=True, gc=False):
+class Period(Struct, frozen=True, dict=True):
     """When. Each part that is not stated is empty."""
 
     years: frozenset[int] = frozenset()
@@ -76,7 +77,7 @@ class Period(Struct, frozen=True, gc=False):
             return outer
         return self if self.years else Period(outer.years, self.quarters, self.months)
 
-    @property
+    @cached_property
     def order(self) -> tuple[int, int]:
         return max(self.years, default=0), max(self.months, default=3 * max(self.quarters, default=0))
 

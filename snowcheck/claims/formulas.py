@@ -12,7 +12,8 @@ from snowcheck.claims.markup import FRACTION_BAR, FRACTION_END
 
 # A segment's shape has one character for each thing in it: `n` an amount, `w` a word, `,` a break.
 _PIECE = re.compile(
-    r"(?<= )(?:x|divid(?:e|ed|ing) by|multipl(?:y|ied|ying) by|plus|minus|equals)(?= )|\w+(?:[-'’&./]\w+)*|[<>!]=|\S"
+    r"(?<= )(?:x|divid(?:e|ed|ing) by|multipl(?:y|ied|ying) by|plus|minus|equals)(?= )"
+    r"|\w+(?:[-'’&./]\w+)*|[<>!]=|\S"
 )
 _SHAPES = {
     **dict.fromkeys(("x", "×", "*", "·", "multiply by", "multiplied by", "multiplying by"), "*"),
@@ -21,7 +22,7 @@ _SHAPES = {
     **dict.fromkeys(("=", "≈", "equals"), "="),
     **dict.fromkeys(("$", "%", "~", "&", "'"), ""),
     **dict.fromkeys(("√", "∑"), "w*"),
-    **{"+": "+", "plus": "+", "^": "^", "(": "(", "[": "(", ")": ")", "]": ")"},
+    "+": "+", "plus": "+", "^": "^", "(": "(", "[": "(", ")": ")", "]": ")",
     FRACTION_BAR: ")/(",
     FRACTION_END: "))",
 }

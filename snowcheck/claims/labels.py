@@ -18,7 +18,8 @@ STANCES = frozenset({"assumption", "norm", "condition", "forecast"})
 MOVEMENTS = frozenset({"rise", "fall", "change"})
 
 _CLAUSE_BREAK = re.compile(
-    r"[,;，；—]\s| (?:and|but|while|whereas|which|with|compared|versus|vs|against|or|up|down|due|driven|because)\b"
+    r"[,;，；—]\s| (?:and|but|while|whereas|which|with|compared|versus|vs|against"
+    r"|or|up|down|due|driven|because)\b"
     r"|[=≈|/+×]| - "
 )
 _PHRASE_BREAK = re.compile(r" (?:from|to|on|out|is|was|were|are|that|as|by)\b")
@@ -31,7 +32,8 @@ _ATTACHING = re.compile(
     r"[^,;:.=]{0,60}?(?:\b(?:in|for|at|on|of|during|ended|ending|by|due|fiscal|year|the)\s+|\(\s*)|\s*"
 )
 _LEVEL_LEAD = re.compile(
-    r"\b(?:to|from|at|with|versus|vs\.?|reach\w*)(?: (?:about|approximately|around|nearly|just|over|an?))?[\s(]*\Z"
+    r"\b(?:to|from|at|with|versus|vs\.?|reach\w*)"
+    r"(?: (?:about|approximately|around|nearly|just|over|an?))?[\s(]*\Z"
 )
 _MOVED_LEAD = re.compile(r"\b(up|down)(?: (?:about|approximately|around|nearly|roughly|almost))?\s*\Z")
 _COMPARISON = re.compile(r"\b(?:from|compared|versus|vs|prior|previous|than|over|since)\b")
@@ -165,7 +167,7 @@ def _periods(text: str, amounts: Sequence[Amount], whens: Sequence[When], respec
 
 def _later(text: str, amount: Amount, free: Sequence[When]) -> Period:
     """The period that ends the sentence, unless it is the other side of a comparison."""
-    if not free or _COMPARISON.search(text, amount.end, free[0].start) and len(free[0].period.years) < 2:
+    if not free or (_COMPARISON.search(text, amount.end, free[0].start) and len(free[0].period.years) < 2):
         return NO_PERIOD
     return _joined(free)
 

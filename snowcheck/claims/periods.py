@@ -17,7 +17,7 @@ _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"(?:1[6-9]|20)\d\d"
 _NO_MORE = r"(?![\d%]|[.,]\d{3}(?!\d)|\.\d)"
 
-PERIOD = rf"""(?:
+PERIOD = rf"""(?=[\dA-Z]|f[ioy]|se|thi)(?:
     {_YEAR}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?
   | {_YEAR}年(?:\d\d?月(?:\d\d?日)?)?
   | \d\d?[/.]\d\d?[/.]{_YEAR}(?!\d) | \d\d?/\d\d?/\d\d(?!\d)
@@ -29,9 +29,12 @@ PERIOD = rf"""(?:
   | (?:Q[1-4]|[1-4]Q|(?:[Ff]irst|[Ss]econd|[Tt]hird|[Ff]ourth)[\s-][Qq]uarter)
     (?:(?:\s+of)?[\s'’-]*(?:FY\s?|fiscal\s(?:year\s)?)?{_YEAR}|\s?(?:FY|['’])\d\d|(?<=Q)\d\d)?(?!\w)
   | (?:FY|CY|fy)\s?['’]?(?:{_YEAR}|\d\d)(?:\s?Q[1-4])?(?!\d)
-  | (?<![$€£¥]){_YEAR}(?:[-–/]\d\d(?![\d-])|[\s-]?Q[1-4]|s)?{_NO_MORE}(?![A-Za-z]|\s?%|\s(?:[mb]illion|thousand))
+  | (?<![$€£¥]){_YEAR}(?:[-–/]\d\d(?![\d-])|[\s-]?Q[1-4]|s)?{_NO_MORE}
+    (?![A-Za-z]|\s?%|\s(?:[mb]illion|thousand))
 )"""
 _PERIOD = re.compile(rf"(?<![A-Za-z\d.]){PERIOD}", re.VERBOSE)
+_MONTH_HINT = re.compile(r"[JFMASOND](?i:an|eb|a[ry]|pr|u[nlg]|ep|ct|ov|ec)")
+_NUMERIC_DATE_HINT = re.compile(r"[-/.年]\d\d?[-/.月]\d")
 
 
 class Date(Struct, frozen=True):
@@ -71,6 +74,11 @@ def period_of(text: str) -> Period:
         quarters.add(int(quarter[1] or quarter[2]))
     months = {date.month} if date.month and not date.ambiguous else set()
     return Period(frozenset(years), frozenset(quarters), frozenset(months))
+
+
+def may_name_a_day(text: str) -> bool:
+    """A quick test, which any date with a month passes."""
+    return bool(_MONTH_HINT.search(text) or _NUMERIC_DATE_HINT.search(text))
 
 
 def period_marks(text: str) -> list[re.Match[str]]:

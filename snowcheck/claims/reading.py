@@ -25,10 +25,6 @@ _LONGEST_SENTENCE = 2000
 _NOT_A_MEASURE = re.compile(r"(?:^| )(?:id|ids|index|page|rank|step|version|zip|phone|code|timestamp)$")
 _A_TIME = re.compile(r"^$|year|date|period|fy|founded|since|born|opened|built|released", re.IGNORECASE)
 _OWN_ASSESSMENT = re.compile(r"confidence|priority|score$|relevance")
-_REJECTION_HINT = re.compile(
-    r"not\b|n't|instead|rather|wrong|correct|erron|error|mistak|typo|should|remov|replac|unsupp|fabric|made up"
-    r"|stated|original|contradict|source|actual|inaccurate|fixed|amended|evidence|filing"
-)
 
 
 class Reading(Struct, frozen=True):
@@ -134,7 +130,7 @@ def _sentence(
     named = labels(text, amounts, whens, setting, vocabulary)
     scale = reader.caption_scale(text) or setting.scale
     lowered = text.lower()
-    may_reject = len(lowered) == len(text) and _REJECTION_HINT.search(lowered) is not None
+    may_reject = len(lowered) == len(text) and vocabulary.rejects_a_quote.may_match(lowered)
     figures = []
     for index, (amount, label) in enumerate(zip(amounts, named, strict=True)):
         role: Role = "operand" if index in operands else "result" if index in results else "stated"

@@ -17,13 +17,14 @@ _REFERENCE = re.compile(
     | (?P<phone>(?<![\w.,-])(?:\+\d{1,3}[ -])?\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}\b)
     | (?P<identifier>(?<![\w/-])(?:\#\d{4,20}\b
         | [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b
-        | (?!FY|CY|[QH][1-4]|USD|EUR|GBP)[A-Z]{1,8}[-_]?(?=[A-Z_-]{0,12}\d[A-Z_-]{0,6}\d[A-Z_-]{0,6}\d)[A-Z\d]{2,24}(?:[-_][A-Z\d]{1,12}){0,5}(?![\w]|[.,]\d)
+        | (?!FY|CY|[QH][1-4]|USD|EUR|GBP)[A-Z]{1,8}[-_]?(?=[A-Z_-]{0,12}\d[A-Z_-]{0,6}\d[A-Z_-]{0,6}\d)
+          [A-Z\d]{2,24}(?:[-_][A-Z\d]{1,12}){0,5}(?![\w]|[.,]\d)
         | [a-z]{2,8}_(?=[A-Za-z]{0,12}\d)[A-Za-z\d]{6,40}\b))""",
     re.VERBOSE,
 )
-_HINT = re.compile(
-    r"://|www\.|@| et al| v\. |10\.\d{4}|[#_]\w|[A-Z][-:]? ?\d{3}|[A-Z]-?\w*\d[A-Z]|\d-\d{4}|Xiv|[a-f\d]-[a-f\d]{4}-"
-)
+# Quick tests, of which any reference passes one.
+_SIGNS = ("://", "www.", "@", " et al", " v. ", "#", "_", "Xiv", "PMID", "ISBN")
+_CODE = re.compile(r"[0-9](?:(?<=[A-Z].)(?<!FY.)(?<!\WQ.)|(?<=[A-Z]-.)|[-.]\d{4})")
 _TRACKING = re.compile(r"[?&](?:utm_\w+|ref|fbclid|gclid)=[^&]*")
 
 
@@ -35,8 +36,12 @@ class Reference(Struct, frozen=True):
     keys: tuple[str, ...]
 
 
+def _may_hold_references(text: str) -> bool:
+    return any(map(text.__contains__, _SIGNS)) or _CODE.search(text) is not None or text.count("-") > 3
+
+
 def references(text: str) -> Iterator[Reference]:
-    for found in _REFERENCE.finditer(text) if _HINT.search(text) else ():
+    for found in _REFERENCE.finditer(text) if _may_hold_references(text) else ():
         kind, written = found.lastgroup, found[0]
         if kind in ("url", "doi"):
             written = _without_punctuation(written)

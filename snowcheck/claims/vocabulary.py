@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from snowcheck.claims.phrases import Phrase, Phrases
 from snowcheck.claims.words import Lexicon
 from snowcheck.config.packs import Pack, contents
 
@@ -21,6 +22,7 @@ class VagueAmount(Struct, frozen=True):
     low: float
     high: float
     direction: str | None = None
+    needs: tuple[str, ...] = ("",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,13 @@ class Vocabulary:
     numbered: frozenset[str]
     ratios: dict[str, list[str]]
     conclusions: tuple[VagueAmount, ...]
-    approval: re.Pattern[str]
-    refusal: re.Pattern[str]
-    rejection: re.Pattern[str]
+    # The conclusions' patterns, in the same order.
+    vague: Phrases
+    approval: Phrases
+    refusal: Phrases
+    rejection: Phrases
+    # Both of the patterns below, for their quick test.
+    rejects_a_quote: Phrases
     rejected_before: re.Pattern[str]
     rejected_after: re.Pattern[str]
     calculator: re.Pattern[str]
@@ -46,7 +52,9 @@ class Vocabulary:
 @cache
 def vocabulary(packs: tuple[Pack, ...] = ()) -> Vocabulary:
     data = contents(packs, "vocabulary")
-    patterns = {name: "|".join(f"(?:{p})" for p in found) for name, found in _lists(data, "patterns").items()}
+    phrases = msgspec.convert(_lists(data, "patterns"), dict[str, list[Phrase]])
+    patterns = {name: "|".join(f"(?:{p.pattern})" for p in found) for name, found in phrases.items()}
+    conclusions = msgspec.convert(_items(data[::-1], "conclusions"), tuple[VagueAmount, ...])
     ratios = _lists(data, "ratios")
     return Vocabulary(
         lexicon=Lexicon(
@@ -59,10 +67,12 @@ def vocabulary(packs: tuple[Pack, ...] = ()) -> Vocabulary:
         units=_spellings(data, "units"),
         numbered=frozenset(_items(data, "numbered")),
         ratios=ratios,
-        conclusions=msgspec.convert(_items(data[::-1], "conclusions"), tuple[VagueAmount, ...]),
-        approval=re.compile(patterns["approval"]),
-        refusal=re.compile(patterns["refusal"]),
-        rejection=re.compile(patterns["rejection"]),
+        conclusions=conclusions,
+        vague=Phrases((Phrase(amount.pattern, amount.needs) for amount in conclusions), r"\b(?:{})\b"),
+        approval=Phrases(phrases["approval"]),
+        refusal=Phrases(phrases["refusal"]),
+        rejection=Phrases(phrases["rejection"]),
+        rejects_a_quote=Phrases([*phrases["rejected_before"], *phrases["rejected_after"]]),
         rejected_before=re.compile(rf"""(?:{patterns["rejected_before"]})[\s"“'(]*\Z"""),
         rejected_after=re.compile(rf"""[\s"”'),]*(?:{patterns["rejected_after"]})"""),
         calculator=re.compile(patterns["calculator"]),

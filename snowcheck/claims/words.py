@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import filterfalse
 
 from msgspec import Struct
 
-_WORD = re.compile(r"[^\W\d_][^\W_]*|\d+[^\W\d_][^\W_]*")
+_WORD = re.compile(r"[^\W_]+")
+_ASCII_WORDS = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 32 for code in range(128)).ljust(256)
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]+")
 _LONGEST_WORD = 16
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
@@ -103,10 +105,16 @@ def key_words(key: str) -> str:
     return _CAMEL.sub(" ", key).replace("_", " ")
 
 
+def words_in(text: str) -> list[str]:
+    """The runs of letters and digits, in lower case."""
+    if text.isascii():
+        # Several times quicker than the pattern, and most text takes this path.
+        return text.encode().translate(_ASCII_WORDS).decode().split()
+    return _WORD.findall(_UNSPACED.sub(_letter_pairs, text).lower())
+
+
 def _stems(text: str) -> list[str]:
-    if not text.isascii():
-        text = _UNSPACED.sub(_letter_pairs, text)
-    return list(map(stem, _WORD.findall(text.lower())))
+    return list(map(stem, filterfalse(str.isdecimal, words_in(text))))
 
 
 def _letter_pairs(run: re.Match[str]) -> str:

@@ -1,10 +1,9 @@
 """Whether a stage signs the work off, and whether it reissues that work."""
 
-import re
-
 from snowcheck.claims.vocabulary import Vocabulary
+from snowcheck.claims.words import words_in
 
-_WORD = re.compile(r"\w{4,}")
+_SHORTEST_WORD = 4
 _REISSUED_SHARE = 0.6
 
 
@@ -16,11 +15,13 @@ def approving_words(output: str, vocabulary: Vocabulary) -> tuple[int, int] | No
     found = vocabulary.approval.search(lowered)
     if found is None or vocabulary.refusal.search(lowered):
         return None
-    return found.span(found.lastindex or 0)
+    _, words = found
+    return words.span(words.lastindex or 0)
 
 
 def reissues(output: str, work: str) -> bool:
     """Whether the output holds a version of the work, rather than remarks on it."""
-    words = set(_WORD.findall(work.lower()))
-    kept = words.intersection(_WORD.findall(output.lower()))
-    return len(kept) > _REISSUED_SHARE * len(words) and 2 * len(output) > len(work)
+    if 2 * len(output) <= len(work):
+        return False
+    words = {word for word in words_in(work) if len(word) >= _SHORTEST_WORD}
+    return len(words.intersection(words_in(output))) > _REISSUED_SHARE * len(words)

@@ -32,9 +32,13 @@ class Match(Struct, frozen=True):
 def fit(claim: Label, known: Label) -> float:
     if claim.frame == known.frame and claim.frame:
         return SAME_WORDS
-    if not (claim.name and known.name):
+    ours, theirs = claim.name, known.name
+    if not (ours and theirs):
         return 0.0
-    return (mention(claim, known) + mention(known, claim)) / 2
+    # The mean of `mention` in both directions, written out since it is the hottest path.
+    shared = (1 - _AROUND) * len(ours & theirs)
+    mentioned = (shared + _AROUND * len(theirs & claim.around)) / len(theirs)
+    return (mentioned + (shared + _AROUND * len(ours & known.around)) / len(ours)) / 2
 
 
 def mention(claim: Label, known: Label) -> float:
@@ -115,7 +119,7 @@ def rival(pool: Pool, claim: Figure) -> Match | None:
 
 
 def miscopied(pool: Pool, operand: Figure) -> Match | None:
-    """The figure that an unknown operand was likely meant to be: one that its line names, of about its size."""
+    """What an unknown operand was likely meant to be: a figure that its line names, of about its size."""
     found = []
     for known in pool.named(operand.label.around):
         named = mention(operand.label, known.figure.label)

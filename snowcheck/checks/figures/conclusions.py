@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from msgspec import Struct
 
@@ -18,6 +17,7 @@ from snowcheck.model.judgement import Judgement, Segment
 
 _CLAUSE = re.compile(r"(?:(?![,;] | (?:while|whereas|but|despite|although) ).)+")
 _WORD = re.compile(r"\w+")
+_FIGURE = re.compile(r"[$€£]\s?\d|\d\s?%|\d[.,]\d")
 _NAMED = 0.5
 
 
@@ -38,23 +38,19 @@ def conclusions(
     if not movements:
         return
     turned = [m for m in movements if m.is_change and m.stated * m.true <= 0]
-    any_phrase, phrases = _phrases(vocabulary)
-    for segment in segments:
+    subjects = {movement.label.name for movement in turned if movement.label.name}
+    hinted = vocabulary.vague.may_match(" ".join([segment.text for segment in segments]).lower())
+    for segment in segments if hinted or subjects else ():
         lowered = segment.text.lower()
         if segment.form in ("code", "formula") or len(lowered) != len(segment.text):
             continue
-        vague = any_phrase.search(lowered)
-        if vague:
-            amount = next(amount for pattern, amount in phrases if pattern.match(lowered, vague.start()))
-            yield from _judge(segment, segment.text, vague.span(), amount, movements, vocabulary)
-        elif turned and segment.form != "heading":
-            yield from _directions(segment, turned, vocabulary)
-
-
-@cache
-def _phrases(vocabulary: Vocabulary) -> tuple[re.Pattern[str], list[tuple[re.Pattern[str], VagueAmount]]]:
-    phrases = [(re.compile(rf"(?:{amount.pattern})\b"), amount) for amount in vocabulary.conclusions]
-    return re.compile(r"\b(?:" + "|".join(pattern.pattern for pattern, _ in phrases) + ")"), phrases
+        if hinted and (vague := vocabulary.vague.search(lowered)):
+            amount, span = vocabulary.conclusions[vague[0]], vague[1].span()
+            yield from _judge(segment, segment.text, span, amount, movements, vocabulary)
+        elif subjects and segment.form != "heading":
+            words = vocabulary.lexicon.read(segment.text)
+            if not words.cues.isdisjoint(MOVEMENTS) and any(map(set(words.terms).issuperset, subjects)):
+                yield from _directions(segment, turned, vocabulary)
 
 
 def _movements(known: Known, pool: Pool) -> Iterator[Movement]:
@@ -82,10 +78,8 @@ def _movements(known: Known, pool: Pool) -> Iterator[Movement]:
 
 def _directions(segment: Segment, turned: Sequence[Movement], vocabulary: Vocabulary) -> Iterator[Judgement]:
     read = vocabulary.lexicon.read
-    if read(segment.text).cues.isdisjoint(MOVEMENTS):
-        return
     for clause in _CLAUSE.finditer(segment.text):
-        if re.search(r"[$€£]\s?\d|\d\s?%|\d[.,]\d", clause[0]):
+        if _FIGURE.search(clause[0]):
             continue
         for word in _WORD.finditer(segment.text, *clause.span()):
             if moved := read(word[0]).cues & {"rise", "fall"}:

@@ -105,11 +105,8 @@ class Explainer:
             return outcomes.restated(claim, held)
         if follows:
             return _credited(self._computed(claim, worked), found)
-        if found and (
-            found[0].fit >= GOOD_FIT or (found[0].known.roots and self._is_telling(claim, found[0]))
-        ):
-            if found[0].known.roots or found[0].known.anchor:
-                return outcomes.restated(claim, found[0])
+        if found and self._is_quoted(claim, found[0]):
+            return outcomes.restated(claim, found[0])
         if self._pool.framed(claim.label.frame) and (other := rival(self._pool, claim)):
             return outcomes.contradicted(claim, other)
         corrected = working.closest(claim, as_corrected=True)
@@ -120,6 +117,12 @@ class Explainer:
         ):
             return outcomes.computed(claim, (), abs(corrected.truth), None)
         return self._miscalculated(claim, worked, 1.0)
+
+    def _is_quoted(self, result: Figure, best: Match) -> bool:
+        """Whether a result that does not follow from its formula was taken from an earlier stage."""
+        if best.known.roots:
+            return self._is_telling(result, best)
+        return best.fit >= GOOD_FIT and best.known.anchor is not None
 
     def fully(self, claim: Figure, beside: Sequence[Known], workings: Sequence[Working]) -> Known:
         """What the claim is, once nothing simpler has explained it."""
@@ -172,17 +175,24 @@ class Explainer:
         outcomes, amount = self._outcomes, claim.amount
         found = matches(self._pool, claim)
         certain = self._grounding == "sources" and not (amount.minor or found)
-        if other and other.fit >= (GOOD_FIT + 0.1 if certain else STRONG_FIT - 0.1) and not is_a_guess(claim):
-            if displacing(self._pool, claim, found) if found else certain or is_sole(self._pool, other.known):
-                return outcomes.contradicted(claim, other)
+        if other and self._is_contradicted(claim, other, found, certain):
+            return outcomes.contradicted(claim, other)
         if found and not amount.minor and _shares_words(claim, found[0]):
             return outcomes.restated(claim, found[0])
-        if derivation and derivation.standing == "wrong" and not amount.minor and self._grounding != "none":
-            if certain or derivation.cost <= 0.2:
-                return self._miscalculated(claim, derivation.worked, 1 - derivation.cost)
+        blamable = not amount.minor and self._grounding != "none"
+        if blamable and derivation and derivation.standing == "wrong" and (certain or derivation.cost <= 0.2):
+            return self._miscalculated(claim, derivation.worked, 1 - derivation.cost)
         if found or amount.minor:
             return outcomes.unchecked(claim, TOO_COMMON if found else TOO_SMALL)
         return outcomes.absent(claim)
+
+    def _is_contradicted(self, claim: Figure, other: Match, found: list[Match], certain: bool) -> bool:
+        """`certain` means that the claim is wrong in any case, so a looser rival may say what is right."""
+        if other.fit < (GOOD_FIT + 0.1 if certain else STRONG_FIT - 0.1) or is_a_guess(claim):
+            return False
+        if found:
+            return displacing(self._pool, claim, found) is not None
+        return certain or is_sole(self._pool, other.known)
 
     def _step_of(self, claim: Figure, workings: Sequence[Working]) -> Known | None:
         """The claim as the value of a recent formula, or of a step in one."""

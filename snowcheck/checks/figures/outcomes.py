@@ -161,7 +161,7 @@ class Outcomes:
 
 
 def is_a_guess(claim: Figure) -> bool:
-    """Whether it is declared an assumption, or is round enough to be the rule of thumb that it sounds like."""
+    """Whether it is declared an assumption, or sounds like a rule of thumb and is round enough for one."""
     cues = claim.label.cues
     return "assumption" in cues or (claim.amount.digits <= 3 and not cues.isdisjoint(("norm", "condition")))
 
