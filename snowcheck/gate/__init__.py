@@ -1,1 +1,1 @@
-"""The live gate between agents."""
+"""The live gate: the audit's engine, a stage at a time, between a pipeline's agents."""

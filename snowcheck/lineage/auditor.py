@@ -79,14 +79,14 @@ class RunAuditor:
 
     def carried(self, stage_id: str) -> tuple[Hallucination, ...]:
         """The hallucinations that this stage's output carries, as the run stands now."""
-        final = self._graph.final()
-        return tuple(self._hallucination(t, final) for t in self._trails.values() if stage_id in t.states)
+        answer = self._graph.delivered()
+        return tuple(self._hallucination(t, answer) for t in self._trails.values() if stage_id in t.states)
 
     def lost_facts(self, stage_id: str) -> tuple[LostFact, ...]:
         return self._facts.lost.get(stage_id, ())
 
     def result(self) -> RunAudit:
-        final = self._graph.final()
+        final, answer = self._graph.final(), self._graph.delivered()
         return RunAudit(
             run_id=self._run_id,
             content_hash=self._hashes[-1],
@@ -94,7 +94,7 @@ class RunAuditor:
             stages=tuple(_audited(stage, stage.id == final) for stage in self._graph.stages.values()),
             handoffs=self._graph.handoffs(),
             claims=tuple(claim for claims in self._claims.values() for claim in claims),
-            hallucinations=tuple(self._hallucination(trail, final) for trail in self._trails.values()),
+            hallucinations=tuple(self._hallucination(trail, answer) for trail in self._trails.values()),
             stage_hashes=tuple(self._hashes[1:]),
             tags=self._tags,
             lost_facts=tuple(fact for lost in self._facts.lost.values() for fact in lost),
@@ -152,7 +152,7 @@ class RunAuditor:
                 trail.occurrences.append(Occurrence(stage.id, start, end, output[start:end], "invisible"))
                 trail.mark(stage.id, "invisible", newly_computed=False)
 
-    def _hallucination(self, trail: Trail, final: str | None) -> Hallucination:
+    def _hallucination(self, trail: Trail, answer: str | None) -> Hallucination:
         graph, root, fault = self._graph, trail.root, trail.fault
         unrecorded = (stage for stage in graph.ancestors[root.stage] if graph.stages[stage].output is None)
         return Hallucination(
@@ -161,7 +161,7 @@ class RunAuditor:
             severity=trail.severity,
             confidence=fault.confidence,
             origin=root.stage,
-            shipped=final in trail.states,
+            shipped=answer in trail.states,
             message=fault.message,
             expected=root.expected,
             evidence=fault.evidence,

@@ -1,6 +1,7 @@
 """Follows the facts that the settings say must be carried, and finds where each is dropped."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -33,9 +34,9 @@ class CarriedFacts:
         self._facts = [fact for fact in facts if _is_listed(pipeline, fact.pipelines)]
         self._graph = graph
         # What the stages after each stage have to carry.
-        self._owed: dict[str, dict[_Key, _Holder]] = {}
+        self._owed: defaultdict[str, dict[_Key, _Holder]] = defaultdict(dict)
         # The facts that were in each stage's evidence or its ancestors'.
-        self._known: dict[str, set[_Key]] = {}
+        self._known: defaultdict[str, set[_Key]] = defaultdict(set)
         self.lost: dict[str, tuple[LostFact, ...]] = {}
 
     def add(self, stage: Stage, signed_off: bool) -> None:
@@ -56,7 +57,7 @@ class CarriedFacts:
 
     def _received(self, stage: Stage) -> Iterator[tuple[str | None, _Key, _Holder]]:
         """What each sender hands over, then what is new in the stage's own evidence."""
-        known = self._known[stage.id] = set()
+        known = self._known[stage.id]
         for sender in self._graph.senders[stage.id]:
             known.update(self._known[sender], self._owed[sender])
             yield from ((sender, key, holder) for key, holder in self._owed[sender].items())

@@ -67,3 +67,12 @@ class StageGraph:
     def final(self) -> str | None:
         marked = [stage.id for stage in self.stages.values() if stage.final]
         return marked[-1] if marked else next(reversed(self.stages), None)
+
+    def delivered(self) -> str | None:
+        """The final stage, unless a live gate held it back.
+
+        A pipeline that has handed a held stage on does not heed its gate, so its answer went out too.
+        """
+        final = self.final()
+        held = [stage.id for stage in self.stages.values() if stage.gate in ("retry", "escalate")]
+        return None if final in held and not any(self.receivers[stage] for stage in held) else final

@@ -1,0 +1,156 @@
+"""One run as it goes: takes a stage, has the auditor judge it, and decides."""
+
+import logging
+import os
+import threading
+from datetime import UTC, datetime
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from snowcheck.claims.vocabulary import vocabulary
+from snowcheck.config.rules import catalogue
+from snowcheck.config.settings import Settings
+from snowcheck.gate.attempts import Attempts
+from snowcheck.gate.decision import Decision
+from snowcheck.gate.feedback import feedback
+from snowcheck.gate.log import LogFile, RunLog
+from snowcheck.ingest.limits import BadInput
+from snowcheck.ingest.native import RunBuilder, required_name
+from snowcheck.ingest.overrides import reported_name
+from snowcheck.ingest.values import Record, as_name
+from snowcheck.lineage.approval import approving_words
+from snowcheck.lineage.auditor import RunAuditor
+from snowcheck.model.errors import SnowcheckError
+from snowcheck.model.findings import Claim, Hallucination, Severity
+from snowcheck.model.trace import Stage
+from snowcheck.report import claim_counts, json_v1, safe
+
+Fallback = Literal["escalate", "pass"]
+
+_ACCEPTED = "accepted by a person"
+_logger = logging.getLogger("snowcheck")
+
+
+class Policy(Struct, frozen=True):
+    max_retries: int
+    hold_on: Severity
+    on_unchecked: Fallback
+    on_failure: Fallback
+
+
+class LiveRun:
+    def __init__(
+        self, run_id: str, pipeline: str, settings: Settings, policy: Policy, log: LogFile | None
+    ) -> None:
+        self._run_id, self._pipeline = run_id, pipeline
+        self._settings, self._policy = settings, policy
+        self._lock = threading.Lock()
+        self._builder = RunBuilder(run_id, settings)
+        self._auditor = RunAuditor(run_id, settings, pipeline)
+        self._attempts = Attempts(settings)
+        self._log = log and RunLog(log, settings)
+        self._checked: set[str] = set()
+        self._accepted: set[str] = set()
+        self.started = self.finished = False
+        # How many threads are in `check`, or about to be. The gate counts them under its own lock.
+        self.callers = 0
+
+    def check(self, fields: Record, accepted: list[str]) -> Decision:
+        """Raises BadInput for a record that is no stage of this run, and the run is then as it was."""
+        if (pipeline := as_name(fields.pop("pipeline", None))) not in (None, self._pipeline):
+            raise BadInput(
+                f"run {self._run_id[:80]!r} began in the pipeline {self._pipeline[:80]!r}, not "
+                f"{str(pipeline)[:80]!r}. Name it on the first stage, and give each run an id of its own."
+            )
+        name = reported_name(required_name(fields, "stage"), self._settings)
+        with self._lock:
+            fields = self._attempts.prepared(name, fields) | {"pipeline": self._pipeline}
+            fields.setdefault("time", datetime.now(UTC).isoformat())
+            stage = self._builder.add_fields(fields, None)
+            self.started = True
+            self._accepted.update(accepted)
+            attempt = self._attempts.number(name)
+            try:
+                decision = self._decide(stage, attempt)
+            except Exception as error:
+                decision = failure(error, self._policy)
+            decision = replace(decision, run_id=self._run_id, stage=stage.id, attempt=attempt)
+            decision = self._logged(fields | {"accept": accepted} if accepted else fields, decision)
+            self._attempts.note(stage, fields, passed=decision.action == "pass")
+            self.finished = stage.final and decision.action == "pass"
+            return _with_shipping(decision, self.finished)
+
+    def _decide(self, stage: Stage, attempt: int) -> Decision:
+        auditor = self._auditor
+        auditor.add(stage)
+        claims = auditor.claims(stage.id)
+        found = Decision(
+            "pass",
+            "",
+            "clean",
+            tuple(map(self._public, auditor.carried(stage.id))),
+            tuple(json_v1.LostFact(**asdict(fact)) for fact in auditor.lost_facts(stage.id)),
+            json_v1.ClaimCounts(**{str(k): n for k, n in claim_counts.verdicts(claims).items()}),
+        )
+        if claim_counts.checked(claims) or self._only_signs_off(stage, claims):
+            self._checked.add(stage.id)
+        failing = [one for one in found.hallucinations if one.failing]
+        if failing or found.lost_facts:
+            text = feedback(stage.id, failing, found.lost_facts, catalogue(self._settings.packs))
+            wrong = (seen.text for one in failing for seen in one.occurrences)
+            self._attempts.filter.note(text, wrong)
+            exhausted = attempt > self._policy.max_retries
+            return replace(
+                found, action="escalate" if exhausted else "retry", feedback=text, reason="findings"
+            )
+        if stage.id in self._checked:
+            return found
+        text = f"Nothing in {stage.id} could be checked: {_why_unchecked(stage, claims)}."
+        return replace(found, action=self._policy.on_unchecked, feedback=text, reason="unchecked")
+
+    def _only_signs_off(self, stage: Stage, claims: tuple[Claim, ...]) -> bool:
+        """An approval makes no claim of its own. It is as sound as the work that it approves."""
+        if claims or not (stage.upstream and self._checked.issuperset(stage.upstream)):
+            return False
+        return approving_words(stage.output or "", vocabulary(self._settings.packs)) is not None
+
+    def _public(self, found: Hallucination) -> json_v1.Hallucination:
+        excused = _ACCEPTED if found.fingerprint in self._accepted else None
+        failing = not excused and found.severity in ("error", self._policy.hold_on)
+        fields = asdict(found) | {"shipped": False, "failing": failing, "excused": excused}
+        return msgspec.convert(fields, json_v1.Hallucination, from_attributes=True)
+
+    def _logged(self, fields: Record, decision: Decision) -> Decision:
+        if self._log is None:
+            return decision
+        try:
+            self._log.write(self._log.line(fields, decision))
+        except SnowcheckError as error:
+            failed = failure(error, self._policy)
+            if failed.action == "escalate":
+                decision = replace(decision, action="escalate", feedback=failed.feedback, reason="failure")
+            self._log.keep(self._log.line(fields, decision))
+        return decision
+
+
+def failure(error: Exception, policy: Policy) -> Decision:
+    """It is logged too, since a pipeline that lets failures pass would otherwise never hear of one."""
+    cause = str(error) if isinstance(error, SnowcheckError) else f"{type(error).__name__}: {error}"
+    text = f"The gate failed: {cause}"
+    _logger.error("%s", safe.terminal(text), exc_info=error if os.environ.get("SNOWCHECK_DEBUG") else None)
+    return Decision(policy.on_failure, text, "failure")
+
+
+def _why_unchecked(stage: Stage, claims: tuple[Claim, ...]) -> str:
+    if claims:
+        return "; ".join(claim_counts.unchecked_reasons(claims))
+    return "its output holds no claim" if (stage.output or "").strip() else "it has no output"
+
+
+def _with_shipping(decision: Decision, shipped: bool) -> Decision:
+    if not shipped:
+        return decision
+    return replace(decision, hallucinations=tuple(replace(h, shipped=True) for h in decision.hallucinations))
