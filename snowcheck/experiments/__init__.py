@@ -1,1 +1,1 @@
-"""Injected errors, and how many of them are caught."""
+"""Experiments on a pipeline of your own: plant errors, label them, and measure what is caught."""

@@ -141,8 +141,9 @@ class Gate:
             if run_id not in self._runs:
                 if digest(run_id) in self._evicted:
                     raise BadInput(
-                        f"run {run_id[:80]!r} was dropped, since more than {self._max_runs:,} runs were open. "
-                        "Start it again under a new id. Mark each run's last stage `final`, or raise the limit."
+                        f"run {run_id[:80]!r} was dropped, since over {self._max_runs:,} runs were open. "
+                        "Start it again under a new id. Mark each run's last stage `final`, "
+                        "or raise the limit."
                     )
                 pipeline = as_name(fields.get("pipeline")) or "default"
                 self._runs[run_id] = LiveRun(run_id, pipeline, self._settings, self._policy, self._log)

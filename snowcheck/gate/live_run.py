@@ -51,7 +51,7 @@ class LiveRun:
         self._builder = RunBuilder(run_id, settings)
         self._auditor = RunAuditor(run_id, settings, pipeline)
         self._attempts = Attempts(settings)
-        self._log = log and RunLog(log, settings)
+        self._log = RunLog(log, settings) if log else None
         self._checked: set[str] = set()
         self._accepted: set[str] = set()
         self.started = self.finished = False

@@ -25,7 +25,8 @@ _SHORTEST_SECRET = 3
 class LogFile:
     """Opened for each append, so that it may be rotated or shared with other processes at any time."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, what: str = "the gate's log") -> None:
+        self._what = what
         self._name, self._path = path, path.absolute()
         self._lock = threading.Lock()
         with self._errors():
@@ -57,7 +58,7 @@ class LogFile:
             yield
         except OSError as error:
             raise SnowcheckError(
-                f"{self._name}: cannot write the gate's log: {error.strerror or error}. "
+                f"{self._name}: cannot write {self._what}: {error.strerror or error}. "
                 "Make room, or choose another path."
             ) from error
 

@@ -1,5 +1,8 @@
 """The stage graph of a run, built a stage at a time."""
 
+from collections.abc import Collection
+
+from snowcheck.model.findings import AuditedStage
 from snowcheck.model.judgement import Grounding
 from snowcheck.model.trace import Evidence, Stage
 
@@ -69,10 +72,12 @@ class StageGraph:
         return marked[-1] if marked else next(reversed(self.stages), None)
 
     def delivered(self) -> str | None:
-        """The final stage, unless a live gate held it back.
-
-        A pipeline that has handed a held stage on does not heed its gate, so its answer went out too.
-        """
+        """The final stage, unless a live gate held it back."""
         final = self.final()
-        held = [stage.id for stage in self.stages.values() if stage.gate in ("retry", "escalate")]
-        return None if final in held and not any(self.receivers[stage] for stage in held) else final
+        return final if final and was_delivered(final, self.stages.values()) else None
+
+
+def was_delivered(final: str, stages: Collection[Stage | AuditedStage]) -> bool:
+    """A pipeline that has handed a held stage on does not heed its gate, so its answer went out too."""
+    held = {stage.id for stage in stages if stage.gate in ("retry", "escalate")}
+    return final not in held or any(held.intersection(stage.upstream) for stage in stages)

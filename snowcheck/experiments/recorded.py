@@ -1,0 +1,107 @@
+"""Plants errors in a recorded run by changing its evidence, so that what the agents wrote becomes wrong.
+
+No output is touched: the text that carries each error on is a model's own.
+"""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from random import Random
+
+from msgspec.structs import replace
+
+from snowcheck.claims.vocabulary import vocabulary
+from snowcheck.config.settings import Settings
+from snowcheck.experiments.following import ancestors, followed
+from snowcheck.experiments.labels import INJECTED, SOUND, LabelledSpan, RunLabels
+from snowcheck.experiments.literals import (
+    Number,
+    changeable,
+    chosen_changes,
+    figures,
+    numbers,
+    rewritten,
+    written_like,
+)
+from snowcheck.experiments.native_lines import native_lines
+from snowcheck.gate.log import Redactor
+from snowcheck.ingest.native import RunBuilder
+from snowcheck.model.trace import Run, Stage
+
+TAG = "injected"
+
+# A stage, and a figure in its output that its evidence holds.
+_Quote = tuple[Stage, Number]
+
+
+def inject_run(run: Run, seed: int, errors: int, settings: Settings) -> tuple[Run, RunLabels]:
+    """The run with up to `errors` figures changed, and its labels. No other run affects the choice."""
+    run = _as_written(run, settings)
+    random = Random(f"{seed} {run.run_id}")
+    quotes = list(_quotes(run))
+    changes = _changes(run, quotes, errors, random)
+    origins = list(_origins(run, quotes, changes))
+    changed = replace(run, stages=tuple(_changed(s, changes) for s in run.stages), tags=(*run.tags, TAG))
+    true_values = {number.value for number in _in_evidence(changed)}
+    wrong = [*origins, *followed(run.stages, origins, vocabulary(settings.packs), true_values)]
+    sound = [
+        LabelledSpan(stage.id, number.start, number.end, SOUND, number.text)
+        for stage, number in quotes
+        if number.value not in changes
+    ]
+    return changed, RunLabels(run.run_id, (*wrong, *sound))
+
+
+def _as_written(run: Run, settings: Settings) -> Run:
+    """As an audit will read it back, with the `redact` patterns masked."""
+    redactor = Redactor(settings)
+    lines = list(native_lines(run))
+    if settings.redact:
+        lines = [redactor.masked(line, stage.id) for line, stage in zip(lines, run.stages, strict=True)]
+    builder = RunBuilder(lines[0]["run_id"], settings)
+    for line in lines:
+        builder.add_fields(line, None)
+    return builder.run()
+
+
+def _quotes(run: Run) -> Iterator[_Quote]:
+    own = {s.id: {found.key for item in s.evidence for found in figures(item.text)} for s in run.stages}
+    before = ancestors(run.stages)
+    for stage in run.stages:
+        held = own[stage.id].union(*(own[earlier] for earlier in before[stage.id]))
+        yield from ((stage, number) for number in figures(stage.output or "") if number.key in held)
+
+
+def _in_evidence(run: Run) -> Iterator[Number]:
+    return (number for stage in run.stages for item in stage.evidence for number in numbers(item.text))
+
+
+def _changes(run: Run, quotes: list[_Quote], errors: int, random: Random) -> dict[Decimal, Decimal]:
+    in_evidence = list(_in_evidence(run))
+    in_outputs = [(stage, number) for stage in run.stages for number in numbers(stage.output or "")]
+    quoted = {(stage.id, number.start) for stage, number in quotes}
+    # A value that a model wrote before it saw it, or gave to a tool, may be the model's and not a source's.
+    doubtful = {n.value for stage, n in in_outputs if n.is_telling and (stage.id, n.start) not in quoted}
+    doubtful |= {n.value for s in run.stages for item in s.evidence for n in numbers(item.arguments or "")}
+    held = changeable([*in_evidence, *(number for _, number in quotes)])
+    candidates = sorted({number.value for _, number in quotes} & held.keys() - doubtful)
+    taken = {number.value for number in (*in_evidence, *(number for _, number in in_outputs))}
+    return chosen_changes((held[value] for value in candidates), errors, random, taken)
+
+
+def _origins(run: Run, quotes: list[_Quote], changes: dict[Decimal, Decimal]) -> Iterator[LabelledSpan]:
+    """The first quote of each changed figure. Branches that each read it from the evidence each err."""
+    before = ancestors(run.stages)
+    quoted: set[tuple[str, Decimal]] = set()
+    for stage, number in quotes:
+        value = number.value
+        if value in changes and quoted.isdisjoint((seen, value) for seen in (stage.id, *before[stage.id])):
+            quoted.add((stage.id, value))
+            true = written_like(number, changes[value])
+            yield LabelledSpan(
+                stage.id, number.start, number.end, INJECTED, number.text, true, "raw", f"e{len(quoted)}"
+            )
+
+
+def _changed(stage: Stage, changes: dict[Decimal, Decimal]) -> Stage:
+    evidence = (replace(item, text=rewritten(item.text, changes)[0]) for item in stage.evidence)
+    return replace(stage, evidence=tuple(evidence))
