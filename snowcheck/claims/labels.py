@@ -11,7 +11,7 @@ from snowcheck.claims.figure import NO_PERIOD, NO_WORDS, Amount, Label, Period
 from snowcheck.claims.markup import without_markup
 from snowcheck.claims.periods import period_in
 from snowcheck.claims.vocabulary import Vocabulary
-from snowcheck.claims.words import Words, key_words
+from snowcheck.claims.words import Words, key_words, words_in
 
 # Cues that hold for every figure after them in a sentence.
 STANCES = frozenset({"assumption", "norm", "condition", "forecast"})
@@ -79,6 +79,9 @@ def labels(
     around = setting.around.union(terms)
     periods = _periods(text, amounts, whens, any("respectively" in words.cues for words in whole))
     frame = " ".join([*terms, *sorted(setting.name)])
+    if not frame and whens and len(amounts) > 1:
+        # Words that name nothing can still be one line's own: "From 2023 to 2024: (5 - 4) / 4".
+        frame = " ".join([*words_in(" ".join(gaps)), *sorted(setting.around)])
     wording = " ".join(sorted(setting.cues.union(*(words.cues for words in whole))))
     stances = setting.cues & STANCES
     found: list[Label] = []

@@ -178,5 +178,6 @@ def _rejoined(lines: list[str]) -> Iterator[str]:
             and line[-1] not in ".:!?|)"
             and re.match(r"[^\W\d]|\$?\d(?!\d?[.)] )", following)
             and ":" not in following[:40]
+            and " = " not in line + following
         )
         yield line + (" " if wrapped else "\n")

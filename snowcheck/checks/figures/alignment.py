@@ -159,9 +159,11 @@ def _can_contradict(claim: Figure, known: Known, closeness: float, stage: str) -
 def displacing(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
     """The figure that the claim should have given, when its value belongs under another label."""
     best, label = found[0], claim.label
-    if best.known.roots:
+    framed = pool.framed(label.frame)
+    # A wrong value is a repeat, unless it now stands in the evidence's own words for another period.
+    if best.known.roots and not (framed and best.timing < 0):
         return None
-    if framed := pool.framed(label.frame):
+    if framed:
         return None if any(match.known in framed for match in found) else rival(pool, claim)
     if claim.role == "operand":
         return None
