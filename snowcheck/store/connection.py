@@ -49,9 +49,9 @@ def reading(path: Path, on_wait: OnWait = None) -> Iterator[DuckDBPyConnection]:
             with tempfile.TemporaryDirectory(prefix="snowcheck-") as folder:
                 copy = Path(folder) / "upgraded.duckdb"
                 copy_database(connection, copy)
-                with _attached(copy, "READ_WRITE", _Waiter(copy, None)) as upgraded:
+                with _attached(copy, "READ_WRITE", _Waiter(path, None)) as upgraded:
                     schema.migrate(upgraded, version)
-                with _attached(copy, "READ_ONLY", _Waiter(copy, None)) as upgraded:
+                with _attached(copy, "READ_ONLY", _Waiter(path, None)) as upgraded:
                     yield upgraded
 
 
@@ -156,7 +156,7 @@ def _create(path: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with draft_beside(target) as draft:
         options = f"STORAGE_VERSION '{_STORAGE_VERSION}'"
-        with _attached(draft, options, _Waiter(draft, None)) as connection:
+        with _attached(draft, options, _Waiter(path, None)) as connection:
             schema.migrate(connection, 0)
             connection.execute("CHECKPOINT")
         if not target.exists():
@@ -172,13 +172,13 @@ def _create(path: Path) -> None:
 
 class _Waiter:
     def __init__(self, path: Path, on_wait: OnWait) -> None:
-        self._path, self._on_wait = path, on_wait
+        self.path, self._on_wait = path, on_wait
 
     def wait(self, error: Exception) -> None:
         if self._on_wait:
             holder = re.search(r"PID (\d+)", str(error))
             who = f"process {holder[1]}" if holder else "another connection"
-            self._on_wait(f"{self._path} is in use by {who}; waiting for it to finish.")
+            self._on_wait(f"{self.path} is in use by {who}; waiting for it to finish.")
             self._on_wait = None
         time.sleep(_POLL_SECONDS)
 
@@ -194,7 +194,8 @@ def _attached(path: Path, options: str, waiter: _Waiter) -> Iterator[DuckDBPyCon
     }
     try:
         with closing(duckdb.connect(config=config)) as connection:
-            with explained(path):
+            # The waiter has the path that the user knows, where this one is a draft's or a copy's.
+            with explained(waiter.path):
                 connection.execute("SET enable_progress_bar = false")
                 _attach(connection, path, options, waiter)
                 connection.execute(f"USE {CATALOG}")

@@ -38,8 +38,8 @@ def test_a_terminal_gets_text_cut_to_fit_but_whole_figures(cli, monkeypatch):
 
 
 def test_json_keeps_types(cli):
-    query = """SELECT sum(errors) AS n, 1.50 AS exact, 'nan'::DOUBLE AS nan, [1] AS list, '' AS empty, true AS n,
-        min(time) AS time, TIMESTAMPTZ '2026-03-02 10:00+01' AS zoned FROM runs -- all of them"""
+    query = """SELECT sum(errors) AS n, 1.50 AS exact, 'nan'::DOUBLE AS nan, [1] AS list, '' AS empty,
+        true AS n, min(time) AS time, TIMESTAMPTZ '2026-03-02 10:00+01' AS zoned FROM runs -- all of them"""
     assert cli("query", query, "--format", "json").json == [
         {"n": 1, "exact": 1.5, "nan": None, "list": [1], "empty": "", "n_1": True}
         | {"time": "2026-03-02 09:30:00", "zoned": "2026-03-02 09:00:00+00"}
@@ -135,8 +135,8 @@ def test_the_output_is_never_the_database_or_an_unknown_format(cli):
 def test_commands_that_read_the_store_load_no_text_model():
     script = (
         "import sys; from snowcheck.cli.main import run\n"
-        "for command in (['query', 'FROM runs'], ['report'], ['report', '--format=html'], ['plan'], ['slo']):\n"
-        "    assert run(command) < 3\n"
+        "for command in ('query SELECT(1)', 'report', 'report --format=html', 'plan', 'slo'):\n"
+        "    assert run(command.split()) < 3\n"
         "sys.exit(str({'spacy', 'torch'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == "set()\n"
