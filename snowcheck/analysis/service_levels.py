@@ -79,6 +79,8 @@ class ServiceReport(Struct, frozen=True):
     exit_code: int
     period: Period
     baseline: Period
+    # Runs of the period judged in which nothing could be checked. No level says anything of them.
+    unchecked_runs: int
     # Baseline runs whose checks no run of their pipeline in the period judged has.
     baseline_runs_left_out: int
     max_drop: float

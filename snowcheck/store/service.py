@@ -47,9 +47,10 @@ def read_service(
         "CREATE OR REPLACE TEMP TABLE earlier AS SELECT * FROM chosen WHERE time >= ? AND time < ?",
         [stored_time(baseline_since), stored_time(baseline_until)],
     )
-    [(runs, baseline_runs, comparable)] = reader.rows("""
-        SELECT (SELECT count(*) FROM judged), (SELECT count(*) FROM earlier),
+    [(runs, unchecked, baseline_runs, comparable)] = reader.rows("""
+        SELECT count(*), count(*) FILTER (NOT checked), (SELECT count(*) FROM earlier),
             (SELECT count(*) FROM earlier SEMI JOIN judged USING (pipeline, checks))
+        FROM judged
     """)
     levels = judge(_cells(reader, scope.models), settings)
     return ServiceReport(
@@ -57,6 +58,7 @@ def read_service(
         exit_code=exit_code(levels),
         period=Period(since, until, runs),
         baseline=Period(baseline_since, baseline_until, comparable),
+        unchecked_runs=unchecked,
         baseline_runs_left_out=baseline_runs - comparable,
         max_drop=settings.max_drop,
         min_claims=settings.min_claims,

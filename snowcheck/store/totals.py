@@ -71,7 +71,7 @@ def mistakes(reader: Reader, runs: str, having: str) -> tuple[int, tuple[Mistake
             arg_max(id, (h.shipped, time, id)), arg_max(message, (h.shipped, time, id))
         FROM hallucinations h JOIN {runs} USING (run_key) WHERE severity = 'error'
         GROUP BY fingerprint HAVING {having}
-        ORDER BY ships DESC, times DESC, max(time) DESC, max(confidence) DESC, fingerprint
+        ORDER BY ships DESC, times DESC, max(cardinality(states)) DESC, max(time) DESC, fingerprint
         LIMIT {_MOST_MISTAKES}
     """)
     return rows[0][0] if rows else 0, tuple(Mistake(*row[1:]) for row in rows)

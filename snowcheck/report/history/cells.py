@@ -22,12 +22,16 @@ def fine(share: float) -> str:
     return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
+def fine_interval(low: float | None, high: float | None) -> str:
+    return "" if low is None or high is None else f"{low * 100:.1f}–{high:.1%}"
+
+
 def rate_cells(rate: Rate, precise: bool = False) -> tuple[str, str, str]:
     """The counts, the share and its interval. A star marks too little data."""
     if rate.value is None:
         return fraction(rate), "- ", "-"
-    share = fine(rate.value) if precise else percent(rate.value)
-    return fraction(rate), share + star(rate.too_little_data), interval(rate.ci_low, rate.ci_high)
+    share = (fine if precise else percent)(rate.value) + star(rate.too_little_data)
+    return fraction(rate), share, (fine_interval if precise else interval)(rate.ci_low, rate.ci_high)
 
 
 def star(too_little_data: bool) -> str:
@@ -60,6 +64,11 @@ def mistakes(found: Sequence[Mistake], name_pipeline: bool) -> Iterator[Item]:
         where = f"{mistake.pipeline}, {mistake.stage}" if name_pipeline else mistake.stage
         times = f"shipped {mistake.shipped:,} of {mistake.errors:,}"
         yield Item(f"{mistake.id} ({where}; {times}): {one_line(mistake.message, _LONGEST_MESSAGE)}")
+
+
+def unchecked_runs(number: int) -> Iterator[str]:
+    if number:
+        yield f"Nothing could be checked in {count(number, 'run')}, so an error there would go unseen."
 
 
 def mixed_checks(checks: Sequence[str]) -> Iterator[str]:

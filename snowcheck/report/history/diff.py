@@ -36,6 +36,8 @@ def blocks(comparison: Comparison) -> Iterator[Block]:
             yield Line(f"Left out: {left_out}, of a pipeline or checks not compared here.", "yellow")
     if shared := comparison.shared_runs:
         yield Line(f"Audited under both, so counted on both sides: {count(shared, 'run')}.", "yellow")
+    if measures.coverage.verdict == "worse":
+        yield Line("Coverage fell, so errors may be going unseen.", "yellow")
     overall = {
         "Runs with an error": measures.runs_with_errors,
         "Runs shipping one": measures.runs_shipping,

@@ -31,15 +31,14 @@ def blocks(history: History) -> Iterator[Block]:
         yield from gate_blocks(history.gates, pipeline, where)
         yield from lost_fact_blocks(history.lost_facts, pipeline, where)
     yield from _shipped(history, len(pipelines) > 1)
-    if all(other.by != history.trend.by for other in history.breakdowns):
+    if len(history.trend.slices) > 1 and all(other.by != history.trend.by for other in history.breakdowns):
         yield from _breakdown(history.trend, f"Trend by {history.trend.by}", history.checks)
     for breakdown in history.breakdowns:
         yield from _breakdown(breakdown, f"By {breakdown.by}", history.checks)
 
 
 def cautions(history: History) -> Iterator[str]:
-    if unchecked := history.summary.unchecked_runs:
-        yield f"Nothing could be checked in {count(unchecked, 'run')}: no error there means nothing."
+    yield from cells.unchecked_runs(history.summary.unchecked_runs)
     yield from cells.mixed_checks(history.checks)
 
 
@@ -128,6 +127,7 @@ def _shipped(history: History, name_pipeline: bool) -> Iterator[Block]:
         yield Line(f"In the final answer: {states}.")
         yield from cells.mistakes(shipped.commonest[:_MOST_MISTAKES], name_pipeline)
         yield Line(f"For a trail: snowcheck explain {shipped.commonest[0].id}", "dim")
+        yield Line("For where a gate would stop the most: snowcheck plan", "dim")
 
 
 def _breakdown(breakdown: Breakdown, title: str, checks: Sequence[str]) -> Iterator[Block]:
@@ -150,6 +150,6 @@ def _breakdown(breakdown: Breakdown, title: str, checks: Sequence[str]) -> Itera
     yield Table((breakdown.by.title(), "Runs", "Errors", "Shipping", *shares, "Escaped", *shares), rows)
     meaning = "Shipping: checked runs that shipped an error. Escaped: errors at all handoffs."
     if breakdown.by == "model":
-        meaning = "Errors, Shipping: born in the model's stages. Escaped: errors that it was handed."
+        meaning = "Errors, Shipping: born in the model's stages. Escaped: errors handed to it."
     yield Line(meaning + " #: the version of the checks." * (len(checks) > 1), "dim")
     yield from cells.starred(each for s in breakdown.slices for each in (s.runs_shipping, s.escapes))

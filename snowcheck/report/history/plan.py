@@ -71,7 +71,7 @@ def _placements(pipeline: PipelinePlan, gates: int) -> Iterator[Block]:
             _name(p),
             f"{p.shipped:,.1f}/{pipeline.errors:,}",
             cells.fine(p.share),
-            interval(p.ci_low, p.ci_high),
+            cells.fine_interval(p.ci_low, p.ci_high),
         )
         for p in shown
     ]
@@ -118,11 +118,11 @@ def _survival(chain: Chain) -> Iterator[Block]:
                     str(step.handoffs),
                     cells.fine(step.predicted),
                     share,
-                    interval(seen.ci_low, seen.ci_high),
+                    cells.fine_interval(seen.ci_low, seen.ci_high),
                     counts,
                 )
             )
     yield Heading("Errors still carried, by handoffs since birth")
-    yield Table(("Handoffs", "Predicted", "Observed ", "95% CI", "Escaped this one"), rows)
+    yield Table(("Handoffs", "Predicted", "Observed ", "95% CI", "Escaped at it"), rows)
     if any(step.observed and step.observed.too_little_data for step in chain.survival):
         yield Line(f"* Too little data: fewer than {ENOUGH_CASES} cases.", "dim")

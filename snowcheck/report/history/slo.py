@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import time, timedelta
 from itertools import groupby
 
 from snowcheck.analysis.history import moment
@@ -32,6 +33,7 @@ def blocks(report: ServiceReport) -> Iterator[Block]:
     yield Heading(f"Service levels: {report.scope.describe()}")
     yield from _verdict(report, levels)
     yield Line(f"Judged: {_period(report.period)}. Baseline: {_period(report.baseline)}.")
+    yield from (Line(caution, "yellow") for caution in cells.unchecked_runs(report.unchecked_runs))
     if left_out := report.baseline_runs_left_out:
         yield Line(
             f"Not compared: {count(left_out, 'baseline run')} with other checks or pipelines.", "yellow"
@@ -101,7 +103,9 @@ def _verdict(report: ServiceReport, levels: Sequence[ServiceLevel]) -> Iterator[
 
 
 def _period(period: Period) -> str:
-    return f"{count(period.runs, 'run')} from {moment(period.since)} up to {moment(period.until)}"
+    # As --until takes it: a date stands for the whole day.
+    until = period.until - timedelta(days=period.until.time() == time())
+    return f"{count(period.runs, 'run')} from {moment(period.since)} to {moment(until)}"
 
 
 def _faithfulness(where: str, levels: Sequence[ServiceLevel], enough: int) -> Iterator[Block]:
