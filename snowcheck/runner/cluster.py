@@ -94,7 +94,7 @@ def _vetted_work(build: str, job: Job, payload: bytes) -> Worked:
     if (own := build_version(job.settings)) != build:
         raise SnowcheckError(
             f"{get_worker().address}: this Dask worker's build ({own}) differs from the audit's ({build}). "
-            "Install the same snowcheck, spaCy and model on every worker."
+            "Install the same snowcheck, libraries and model on every worker."
         )
     with _ONE_AT_A_TIME:
         return work(pickle.loads(payload), job)

@@ -12,6 +12,7 @@ from snowcheck.checks.prose.model import require_model
 from snowcheck.config.settings import Settings
 from snowcheck.ingest.reader import read_runs
 from snowcheck.model.errors import Note, Problem, SnowcheckError
+from snowcheck.model.findings import RunAudit
 from snowcheck.model.summary import Audit
 from snowcheck.model.trace import Location
 from snowcheck.runner.dispatch import dispatch
@@ -66,6 +67,7 @@ class _Engine:
         self._info = audit_info(request.settings, request.tags)
         self._intake = Intake(inputs, request.shard, build_version(request.settings))
         self._results = Results(results)
+        self._tally = Tally()
         self._problems: list[Problem] = []
         self._crashes: list[Problem] = []
 
@@ -90,7 +92,7 @@ class _Engine:
         """Take what the database already holds, and give what is left to do."""
         done = set()
         for audit in keeper.reuse([entry.key for entry in waiting]):
-            self._results.add(audit)
+            self._add(audit)
             done.add(audit.content_hash)
             self._progress.advance(1)
         return [entry for entry in waiting if entry.content_hash not in done]
@@ -105,14 +107,15 @@ class _Engine:
                 keeper.add(worked)
                 self._crashes.extend(worked.crashes)
                 for audit in worked.audits:
-                    self._results.add(audit)
+                    self._add(audit)
                 self._progress.advance(len(worked.audits) + len(worked.crashes))
 
+    def _add(self, audit: RunAudit) -> None:
+        self._results.add(audit)
+        self._tally.add(audit)
+
     def _outcome(self) -> Outcome:
-        intake, patterns = self._intake, self._request.settings.redact
-        tally = Tally()
-        for audit in self._results:
-            tally.add(audit)
+        intake, tally, patterns = self._intake, self._tally, self._request.settings.redact
         crashes = [*intake.crashes, *self._crashes]
         # A message can quote the input that it is about.
         problems = [

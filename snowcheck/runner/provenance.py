@@ -18,6 +18,9 @@ from snowcheck.model.text import digest
 
 # The text of the packs is in the checks' version, without their paths.
 _NO_BEARING_ON_A_RUN = ("db", "folder", "packs", "policy", "slo")
+# The libraries whose release can change a verdict. Input is read afresh, so its decoders cannot.
+_CHECK_LIBRARIES = ("pint", "pystemmer", "spacy")
+_MODEL_LIBRARIES = ("onnxruntime", "tokenizers", "torch", "transformers")
 # GitHub Actions, GitLab, CircleCI, Buildkite, Azure Pipelines, Bitbucket, Jenkins.
 _CI_COMMIT_VARIABLES = (
     "GITHUB_SHA",
@@ -38,7 +41,7 @@ def build_version(settings: Settings) -> str:
     """Names all that a run's result depends on, other than the run."""
     # Listing what is left out, not what is kept, means that a new setting can never serve a stale result.
     kept = {name: value for name, value in asdict(settings).items() if name not in _NO_BEARING_ON_A_RUN}
-    libraries = ("spacy", *(("torch", "transformers") if settings.nli.enabled else ()))
+    libraries = (*_CHECK_LIBRARIES, *(_MODEL_LIBRARIES if settings.nli.enabled else ()))
     parts = (versions(settings).checks, _code_version(), list(map(_installed, libraries)), kept)
     return digest(msgspec.json.encode(parts))
 

@@ -109,6 +109,15 @@ def test_other_weights_in_the_same_folder_are_another_build(tmp_path):
     assert len(builds) == 3
 
 
+@pytest.mark.parametrize("library", ["pint", "pystemmer", "spacy"])
+def test_an_upgraded_library_is_never_served_a_stale_result(audit, write_jsonl, monkeypatch, library):
+    write_jsonl(run())
+    audit()
+    installed = provenance._installed
+    monkeypatch.setattr(provenance, "_installed", lambda name: "99" if name == library else installed(name))
+    assert audit()[1] == ["r1"]
+
+
 def test_changed_code_is_never_served_a_stale_result(write_jsonl, tmp_path):
     ignored = shutil.ignore_patterns("builtin_rules")
     package = shutil.copytree(Path(snowcheck.__file__).parent, tmp_path / "snowcheck", ignore=ignored)

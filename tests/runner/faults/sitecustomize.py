@@ -10,6 +10,9 @@ from snowcheck.lineage import auditor
 FOLDER = Path(os.environ["FAULTS_FOLDER"])
 real_audit_run = auditor.audit_run
 
+# A suite that a script starts in the background ignores Ctrl-C, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 def audit_run(run, settings):
     with (FOLDER / "begun.log").open("a") as log:
