@@ -16,6 +16,7 @@ import wording
 
 Json = dict[str, Any]
 
+# `otlp` is one JSON document on one line, which only a streaming reader can take in flat memory.
 # `spread` is OTLP with the spans of every trace dealt over several files, as collectors write them.
 LAYOUTS = ("native", "otlp", "spread")
 _SPREAD_FILES = 8
@@ -50,6 +51,9 @@ def make_run(seed: int, stages: int = 4, evidence_characters: int = 0) -> list[J
 
 def write_runs(folder: Path, runs: Iterable[list[Json]], layout: str = "native") -> Path:
     folder.mkdir(parents=True, exist_ok=True)
+    if layout == "otlp":
+        _write_document(folder / "traces.json", runs)
+        return folder
     with ExitStack() as stack:
         files = [
             stack.enter_context((folder / f"traces-{number}.jsonl").open("w", encoding="utf-8"))
@@ -57,9 +61,22 @@ def write_runs(folder: Path, runs: Iterable[list[Json]], layout: str = "native")
         ]
         turn = count()
         for run in runs:
-            for line in run if layout == "native" else map(_export, _span_batches(run)):
+            for line in run if layout == "native" else _exports(run):
                 files[next(turn) % len(files)].write(json.dumps(line) + "\n")
     return folder
+
+
+def _write_document(path: Path, runs: Iterable[list[Json]]) -> None:
+    batches = (spans for run in runs for spans in _span_batches(run))
+    with path.open("w", encoding="utf-8") as file:
+        file.write('{"resourceSpans": [')
+        for number, spans in enumerate(batches):
+            file.write(", " * bool(number) + json.dumps(_resource_spans(spans)))
+        file.write("]}")
+
+
+def _exports(run: list[Json]) -> list[Json]:
+    return [{"resourceSpans": [_resource_spans(spans)]} for spans in _span_batches(run)]
 
 
 def _span_batches(run: list[Json]) -> Iterator[list[Json]]:
@@ -108,9 +125,9 @@ def _attributes(values: dict[str, str]) -> list[Json]:
     return [{"key": key, "value": {"stringValue": value}} for key, value in values.items()]
 
 
-def _export(spans: list[Json]) -> Json:
+def _resource_spans(spans: list[Json]) -> Json:
     resource = {"attributes": _attributes({"service.name": "company-report"})}
-    return {"resourceSpans": [{"resource": resource, "scopeSpans": [{"spans": spans}]}]}
+    return {"resource": resource, "scopeSpans": [{"spans": spans}]}
 
 
 def main() -> None:

@@ -16,6 +16,10 @@ _SAMPLE_SECONDS = 0.01
 _MEMORY_SECONDS = 0.5
 
 
+class Failed(Exception):
+    """The process did not do all of its work, so its time means nothing."""
+
+
 @dataclass(frozen=True)
 class Measurement:
     seconds: float
@@ -25,12 +29,12 @@ class Measurement:
     total_megabytes: float
     exit_code: int
     output_hash: str
-    output_start: str
+    last_line: str
     errors: str
 
 
-def measure(*arguments: object, folder: Path) -> Measurement:
-    """Run Python with these arguments. An exit code above 1 means that the work was not all done."""
+def measure(*arguments: object, folder: Path, codes: tuple[int, ...] = (0,)) -> Measurement:
+    """Run Python with these arguments. It must exit with one of these codes."""
     command = [sys.executable, *map(str, arguments)]
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
@@ -43,8 +47,8 @@ def measure(*arguments: object, folder: Path) -> Measurement:
         seconds = time.perf_counter() - started
         _, status, usage = ended
         largest = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        output.seek(0)
-        start = output.read(1000).decode(errors="replace")
+        output.seek(max(0, output.seek(0, os.SEEK_END) - 1000))
+        last_line = output.read().decode(errors="replace").strip().rpartition("\n")[2]
         output.seek(0)
         errors.seek(0)
         measured = Measurement(
@@ -54,11 +58,11 @@ def measure(*arguments: object, folder: Path) -> Measurement:
             max(total, largest) / 1e6,
             os.waitstatus_to_exitcode(status),
             hashlib.file_digest(output, "sha256").hexdigest(),
-            start,
+            last_line,
             errors.read().decode(errors="replace"),
         )
-    if measured.exit_code not in (0, 1) or "Traceback" in measured.errors:
-        sys.exit(f"{' '.join(command)} exited with {measured.exit_code}:\n{measured.errors[-2000:]}")
+    if measured.exit_code not in codes or "Traceback" in measured.errors:
+        raise Failed(f"{' '.join(command)} exited with {measured.exit_code}:\n{measured.errors[-2000:]}")
     return measured
 
 

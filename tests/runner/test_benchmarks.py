@@ -9,7 +9,8 @@ BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 
 
 def script(name, *arguments):
-    return subprocess.check_output([sys.executable, BENCHMARKS / name, *map(str, arguments)], text=True)
+    command = [sys.executable, BENCHMARKS / name, *map(str, arguments)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True)
 
 
 def test_generated_runs_are_distinct_and_about_13000_characters(tmp_path):
@@ -38,6 +39,12 @@ def test_every_layout_holds_the_same_runs_and_errors(cli, tmp_path):
 
 def test_the_benchmark_runs_on_a_given_path(tmp_path):
     script("generate.py", tmp_path, "--runs", 2)
-    rows = script("speed.py", "--traces", tmp_path, "floor", "cache").splitlines()[4:]
+    rows = script("speed.py", "--traces", tmp_path, "floor", "cache").stdout.splitlines()[4:]
     assert len(rows) == 3
     assert rows[-1] == "| Auditing again: output and exit code |  | same | same | yes |"
+
+
+def test_an_audit_that_fails_is_not_timed(tmp_path):
+    (tmp_path / "broken.jsonl").write_text('{"run_id": "r1", "stage"')
+    done = script("speed.py", "--traces", tmp_path, "cache")
+    assert (done.returncode, done.stdout.splitlines()[4:]) == (1, ["| cache |  | not measured |  | no |"])
