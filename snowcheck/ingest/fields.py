@@ -8,7 +8,7 @@ from typing import Any
 from snowcheck.config.input import NativeField
 from snowcheck.ingest.conventions.messages import messages
 from snowcheck.ingest.limits import BadInput
-from snowcheck.ingest.values import Record, as_record, decoded, first
+from snowcheck.ingest.values import Record, as_name, as_record, decoded, first, present
 
 # For each field, groups of names from the most to the least telling. Two names of one group that
 # disagree are ambiguous, and the user is asked to choose.
@@ -42,6 +42,7 @@ _NAMES: dict[NativeField, tuple[str, ...]] = {
         "context contexts sources documents docs retrieved retrieved_context retrieved_contexts "
         "retrieval_context retrieved_docs retrieved_documents source_documents passages chunks "
         "search_results tool_results tool_result tool_outputs tool_output",
+        "tool_calls",
     ),
     "task": ("task", "question", "user_query", "user_request", "query", "goal", "objective"),
     "input": ("input", "prompt", "messages", "inputs", "input_text", "user_input", "user_prompt"),
@@ -60,6 +61,15 @@ _OF_A_GATE = ("gate", "gate_run")
 # Objects in which loggers wrap what they were given.
 _WRAPPERS = ("data", "payload", "extra", "fields", "record", "jsonpayload", "metadata", "meta")
 
+_OF_A_LOGGER = re.compile(
+    r"(user|request|session|tenant|trace|span|thread|correlation)id|user|env(ironment)?|host(name)?|logger|pid"
+)
+_PART_TYPES = ("text", "output_text", "thinking", "reasoning", "tool_use")
+# With "" as their setting, these get a name of ours.
+_MAY_BE_UNNAMED: tuple[NativeField, ...] = ("run_id", "stage")
+
+# Set among the fields when a home-made stage has an id, by which `upstream` may name it.
+STEP_ID = "step_id"
 # Set among the fields when the evidence came as `context`, which is as often what another agent wrote.
 MAY_HOLD_OUTPUT = "may_hold_output"
 
@@ -94,10 +104,15 @@ def _plan(keys: tuple[str, ...]) -> dict[NativeField, _Groups]:
     }
 
 
+def is_native(record: Record) -> bool:
+    return "run_id" in record and "stage" in record and "output" in record
+
+
 def candidates(record: Record, mapping: FieldNames) -> set[NativeField]:
     """The fields that the record seems to have."""
-    found = {field for field, groups in _plan(tuple(_unwrapped(record))).items() if groups}
-    return found | {field for field, path in mapping.items() if _at_path(record, path) is not None}
+    found = {field for field, groups in _plan(tuple(unwrapped(record))).items() if groups}
+    given = {field for field, path in mapping.items() if _at_path(record, path) is not None}
+    return found | given | {field for field in _MAY_BE_UNNAMED if mapping.get(field) == ""}
 
 
 def is_mapped(record: Record, mapping: FieldNames) -> bool:
@@ -109,7 +124,7 @@ def is_whole_run(record: Record, mapping: FieldNames) -> bool:
     """Whether the record lists stages. A stage may list steps too, but they have no name and output."""
     if record.get("stage") is not None:
         return False
-    flat = _unwrapped(record)
+    flat = unwrapped(record)
     keys = [key for group in _plan(tuple(flat))["stages"] for key in group]
     listed = decoded(_at_path(record, mapping["stages"]) if "stages" in mapping else first(flat, *keys))
     if not isinstance(listed, list):
@@ -122,7 +137,7 @@ def is_whole_run(record: Record, mapping: FieldNames) -> bool:
 
 def native_fields(record: Record, mapping: FieldNames) -> Record:
     """The record under the native names. Only `output` may be None: it was there, and null."""
-    flat = _unwrapped(record)
+    flat = unwrapped(record)
     plan = _plan(tuple(flat))
     taken = {plain_name(path) for path in mapping.values()}
     fields: Record = {}
@@ -131,29 +146,62 @@ def native_fields(record: Record, mapping: FieldNames) -> Record:
             value = _at_path(record, mapping[field])
             # Native files may lie beside the home-made ones that the setting is for.
             if value is not None or not mapping[field]:
-                fields[field] = value
+                fields[field] = record.get(field) if value is None and field in _MAY_BE_UNNAMED else value
                 continue
         free = (
             [[key for key in group if plain_name(key) not in taken] for group in groups] if taken else groups
         )
         for group in free:
-            if (value := _agreed(flat, field, [key for key in group if flat[key] is not None])) is not None:
+            keys = [key for key in group if flat[key] is not None]
+            if field == "evidence":
+                keys = [key for key in keys if _may_be_sources(key, flat[key])]
+            if (value := _agreed(flat, field, keys)) is not None:
                 fields[field] = value
                 break
     found = {field: value for field, value in fields.items() if value is not None}
     if "output" not in found and plan["output"]:
         found["output"] = None
-    if "output" not in record and _is_message(found.get("output")):
-        found["output"] = "\n".join(message.text for message in messages(found["output"], "assistant"))
+    if not is_native(record):
+        found |= _of_a_log(found, flat, mapping)
     if "evidence" in found and any(plain_name(key) == "context" for key in flat):
         found[MAY_HOLD_OUTPUT] = True
     return found | {key: record[key] for key in _OF_A_GATE if record.get(key)}
 
 
+def _of_a_log(found: Record, flat: Record, mapping: FieldNames) -> Record:
+    more = present({STEP_ID: as_name(first(by_plain_name(flat), "stepid", "stageid", "spanid", "id"))})
+    if _is_message(found.get("output")):
+        more["output"] = "\n".join(message.text for message in messages(found["output"], "assistant"))
+    if "stage" not in found and mapping.get("stage") == "":
+        more["stage"] = "agent"
+    return more
+
+
+def _may_be_sources(key: str, value: Any) -> bool:
+    """Every claim would be absent from a count, a list of tools, or a logger's `context`."""
+    name = plain_name(key)
+    if name == "evidence":
+        return True
+    value = decoded(value)
+    if name == "toolcalls":
+        return isinstance(value, list) and any(isinstance(call, dict) for call in value)
+    if name.startswith("tool"):
+        # No tool was called, which is not a search that found nothing.
+        return not (isinstance(value, list) and not value)
+    if name == "context" and isinstance(value, dict):
+        is_plain = not any(isinstance(item, dict | list) or " " in str(item) for item in value.values())
+        return not (is_plain and any(_OF_A_LOGGER.fullmatch(plain_name(inner)) for inner in value))
+    return not (isinstance(value, int | float) or (isinstance(value, str) and value.isdecimal()))
+
+
 def _is_message(value: Any) -> bool:
     """A provider's response that was logged whole. Its ids and token counts are no claims."""
+    if isinstance(value, list):
+        types = [part.get("type") if isinstance(part, dict) else None for part in value]
+        return bool(types) and all(kind in _PART_TYPES for kind in types)
     return isinstance(value, dict) and (
         value.get("role") == "assistant"
+        or (value.get("type") == "ai" and "content" in value)
         or value.get("object") in ("chat.completion", "response")
         or {"choices", "model"} <= value.keys()
     )
@@ -174,8 +222,8 @@ def _agreed(record: Record, field: NativeField, keys: list[str]) -> Any:
     return filled[0]
 
 
-def _unwrapped(record: Record) -> Record:
-    if "run_id" in record and "stage" in record and "output" in record:
+def unwrapped(record: Record) -> Record:
+    if is_native(record):
         return record
     inner = [value for key, value in record.items() if isinstance(value, dict) and key.lower() in _WRAPPERS]
     return {key: value for part in (*inner, record) for key, value in part.items()} if inner else record

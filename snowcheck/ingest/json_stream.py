@@ -25,7 +25,7 @@ _LONGEST_TOKEN = 12
 # The keys under which exports list their records.
 ENVELOPE = re.compile(
     r"(resource|scope|instrumentation_?library)_?(spans|logs)|log_?records|batches|spans|data|traces?"
-    r"|observations|runs|result|results|records|items|rows|events|logs",
+    r"|observations|runs|result|results|records|items|rows|(?:log)?events|logs|hits",
     re.IGNORECASE,
 )
 _BLANK = re.compile(r"\s*")

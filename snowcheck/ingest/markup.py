@@ -5,11 +5,14 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from snowcheck.ingest.values import as_string, decoded
+
 _BLOCK_TAG = re.compile(
     r"</(?:html|body|div|p|table|tr|td|ul|ol|li|h[1-6]|article|section)\s*>|<t[rd][ >]", re.I
 )
 # A cell that is a figure. A year alone is a heading.
 FIGURE = re.compile(r"[\s($€£¥+−–-]*+(?!(?:19|20)\d\d\s*$)\d[\d.,]*+[\s%)]*+[kKmMbBx]?$")
+TERMINAL_CODE = re.compile(r"(?:\x1b|\\u001[bB]|\\x1b)\[[\d;?]{0,40}[A-Za-z]")
 _DELIMITERS = ",;\t"
 _SAMPLE_LINES = 20
 _LONGEST_HEADING = 60
@@ -17,7 +20,11 @@ _MOST_TITLE_LINES = 3
 
 
 def as_text(text: str) -> str:
-    """HTML and CSV as text with pipe tables. Anything else comes back as it is."""
+    """HTML and CSV as text with pipe tables. Other text only loses colour codes and extra encoding."""
+    if "[" in text:
+        text = TERMINAL_CODE.sub("", text)
+    if text.startswith('"') and "\\" in text:
+        text = as_string(decoded(text))
     if text.lstrip()[:1] in ("{", "["):
         return text
     if "<" in text and _BLOCK_TAG.search(text):

@@ -1,11 +1,12 @@
 """Native records to stages and runs."""
 
+import re
 from collections import Counter
 from typing import Any, cast, get_args
 
 from snowcheck.config.settings import Settings
 from snowcheck.ingest.failures import failure_cause
-from snowcheck.ingest.fields import native_fields
+from snowcheck.ingest.fields import STEP_ID, native_fields
 from snowcheck.ingest.limits import BadInput
 from snowcheck.ingest.native_evidence import RunEvidence
 from snowcheck.ingest.overrides import reported_name, role_of
@@ -67,7 +68,8 @@ class RunBuilder:
         self._turns[name] += 1
         self._taken.add(stage_id)
         self._ids |= {stage_id: stage_id, name: stage_id, recorded: stage_id}
-        self._ids.setdefault(f"{name}#1", stage_id)
+        for alias in (f"{name}#1", fields.get(STEP_ID, stage_id)):
+            self._ids.setdefault(alias, stage_id)
         self._pipeline = self._pipeline or as_name(fields.get("pipeline"))
         self._tags |= dict.fromkeys(_tags(fields.get("tags")))
         return stage
@@ -76,7 +78,15 @@ class RunBuilder:
         return Run(self._run_id, tuple(self._stages), self._pipeline or "default", tuple(self._tags))
 
     def unknown_upstream(self, fields: Record) -> list[str]:
-        return [name for name in upstream_names(fields) if name not in self._ids]
+        return [name for name in self._senders(fields) if name not in self._ids]
+
+    def _senders(self, fields: Record) -> list[str]:
+        """A spreadsheet's cell lists them as "a, b"."""
+        names = upstream_names(fields)
+        if len(names) != 1 or names[0] in self._ids:
+            return names
+        parts = [part.strip() for part in re.split("[,;|]", names[0])]
+        return parts if all(part in self._ids for part in parts) else names
 
     def _next_id(self, name: str) -> str:
         turn = self._turns[name] + 1
@@ -90,7 +100,7 @@ class RunBuilder:
             return (self._stages[-1].id,) if self._stages else ()
         if unknown := self.unknown_upstream(fields):
             raise no_such_stage(unknown[0], self._run_id)
-        return tuple(dict.fromkeys(self._ids[name] for name in upstream_names(fields)))
+        return tuple(dict.fromkeys(self._ids[name] for name in self._senders(fields)))
 
 
 def no_such_stage(name: str, run_id: str) -> BadInput:
@@ -101,9 +111,10 @@ def no_such_stage(name: str, run_id: str) -> BadInput:
 
 
 def missing(field: str) -> BadInput:
+    otherwise = {"run_id": ', or "" if each file is one run', "stage": ', or "" if there is only one agent'}
     return BadInput(
         f"the record has no `{field}`. Add it, or name the field that holds it in snowcheck.toml: "
-        f'[input.fields] {field} = "NAME".'
+        f'[input.fields] {field} = "NAME"{otherwise.get(field, "")}.'
     )
 
 
@@ -136,7 +147,7 @@ def _tags(value: Any) -> list[str]:
 def _failed_calls(error: Any, model: str | None) -> tuple[FailedCall, ...]:
     calls = []
     for item in error if isinstance(error, list) else [error]:
-        if item:
+        if item and str(item).lower() not in ("false", "0", "none", "null"):
             message = as_string(item)
             named = as_name(item.get("model")) if isinstance(item, dict) else None
             calls.append(FailedCall(named or model, failure_cause(message), message))

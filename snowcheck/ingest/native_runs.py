@@ -1,12 +1,14 @@
 """Gathers the native records of one file into runs. Their lines may be interleaved."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import NamedTuple
 
 from snowcheck.config.settings import Settings
 from snowcheck.ingest.containers.pieces import objects
 from snowcheck.ingest.fields import is_whole_run, native_fields
 from snowcheck.ingest.limits import BadInput
+from snowcheck.ingest.log_events import Event, event_of, folded, step_number
 from snowcheck.ingest.native import RunBuilder, no_such_stage, required_name, upstream_names
 from snowcheck.ingest.spool import Groups
 from snowcheck.ingest.times import nanoseconds
@@ -31,6 +33,8 @@ class _Line(NamedTuple):
     location: Location
     # Set where the record itself says which run it is of: a whole run's number, or a live gate's token.
     token: int | str | None = None
+    event: Event | None = None
+    number: int | None = None
 
 
 class NativeRuns:
@@ -44,19 +48,22 @@ class NativeRuns:
         mapping = self._settings.input.fields
         fields = native_fields(record, mapping)
         stages = fields.pop("stages", None)
+        if mapping.get("run_id") == "":
+            fields.setdefault("run_id", PurePath(location.file).stem)
         if not is_whole_run(record, mapping):
-            self._lines.add(
-                required_name(fields, "run_id"), _Line(fields, location, as_name(fields.get("gate_run")))
-            )
+            line = self._line(record, fields, location, as_name(fields.get("gate_run")))
+            self._lines.add(required_name(fields, "run_id"), line)
             return
         run_id = required_name({"run_id": record.get("id")} | fields, "run_id")
-        lines = [native_fields(stage, mapping) for stage in objects(stages, "stages")]
+        # With its run's id, a native stage is known for one.
+        listed = [{"run_id": run_id} | stage for stage in objects(stages, "stages")]
+        lines = [(stage, native_fields(stage, mapping)) for stage in listed]
         if not lines:
             raise BadInput(f"run {run_id[:80]!r} has no stages. Record them, or remove the line.")
         self._wholes += 1
-        for index, own in enumerate(lines):
+        for index, (stage, own) in enumerate(lines):
             starts = index == 0 or own.get("upstream") == []
-            self._lines.add(run_id, _Line(_inherit(own, fields, starts), location, self._wholes))
+            self._lines.add(run_id, self._line(stage, _inherit(own, fields, starts), location, self._wholes))
 
     def lose(self, run_id: str, location: Location) -> None:
         """The stages after a lost line may have drawn on evidence that it held."""
@@ -72,10 +79,14 @@ class NativeRuns:
     def close(self) -> None:
         self._lines.close()
 
+    def _line(self, record: Record, fields: Record, location: Location, token: int | str | None) -> _Line:
+        event = event_of(record, self._settings.input.fields)
+        return _Line(fields, location, token, event, step_number(record))
+
     def _build(self, run_id: str, lines: list[_Line]) -> Iterator[Run | Problem]:
         builder = RunBuilder(run_id, self._settings)
         gaps: tuple[Gap, ...] = ()
-        for fields, location, _ in lines:
+        for fields, location, *_ in _without_events(lines):
             if fields is None:
                 gaps = (LOST,)
                 continue
@@ -95,6 +106,14 @@ class NativeRuns:
                 self._unread_time = _unread_time(fields["time"], location)
         if (run := builder.run()).stages:
             yield run
+
+
+def _without_events(lines: list[_Line]) -> list[_Line]:
+    stages = [line for line in lines if line.event is None]
+    if len(stages) == len(lines):
+        return lines
+    filled = folded([(line.fields, line.event) for line in lines])
+    return [line._replace(fields=fields) for line, fields in zip(stages, filled, strict=True)]
 
 
 def _unread_time(value: object, location: Location) -> Note:
@@ -164,12 +183,15 @@ def _in_order(lines: list[_Line]) -> list[_Line]:
     records = [line.fields for line in lines if line.fields]
     if len(records) != len(lines) or len(lines) < 2:
         return lines
+    if len({line.number for line in lines} - {None}) == len(lines):
+        return sorted(lines, key=lambda line: line.number or 0)
     opens = [bool(fields.keys() & {"task", "evidence"}) for fields in records]
-    if opens[-1] and not opens[0]:
-        # A query's result, newest first.
+    if any(opens) and not opens[0]:
+        # A query's result, newest first or in no order.
         times = [nanoseconds(fields.get("time")) or 0 for fields in records]
-        if all(times) and times == sorted(set(times), reverse=True):
-            return lines[::-1]
+        by_time = sorted(range(len(lines)), key=times.__getitem__)
+        if len({*times} - {0}) == len(lines) and opens[by_time[0]]:
+            lines, records = [lines[at] for at in by_time], [records[at] for at in by_time]
     return _after_upstream(lines, records)
 
 

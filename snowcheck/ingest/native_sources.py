@@ -13,10 +13,24 @@ from snowcheck.model.trace import Evidence
 _TEXT = ("text", "content", "pagecontent", "result", "output", "response", "snippet", "body", "chunk")
 _ID = ("id", "docid", "documentid", "source", "title", "filename", "file", "path", "name")
 _URL = ("url", "uri", "link", "href")
-_TOOL = ("tool", "toolname")
-_ARGUMENTS = ("arguments", "args", "toolinput", "input", "query")
-_ABOUT_THE_TEXT = {*_ID, *_URL, *_TOOL, *_ARGUMENTS, "truncated", "score", "rank", "type", "metadata"}
+TOOL = ("tool", "toolname")
+ARGUMENTS = ("arguments", "args", "toolinput", "input", "query")
+_ABOUT_THE_TEXT = {
+    *_ID,
+    *_URL,
+    *TOOL,
+    *ARGUMENTS,
+    "callid",
+    "toolcallid",
+    "truncated",
+    "score",
+    "rank",
+    "type",
+    "metadata",
+}
 _ADDRESS = re.compile(r"https?://\S+|[\w./-]+\.(?:pdf|html?|md|txt|csv|docx?|xlsx?|json)", re.IGNORECASE)
+# A document's key, such as doc_12 or kb-7.
+_KEY = re.compile(r"[A-Za-z]+(?:[_#:/-][A-Za-z]+)*+[_#:/-]?\d[\w-]*|[0-9a-f-]{32,36}")
 _MODEL_ROLES = ("assistant", "ai", "model")
 _TOOL_ROLES = ("tool", "function")
 
@@ -49,16 +63,24 @@ def _flat(value: Any) -> list[Any]:
 def _sources(item: Any, default_id: str, settings: Settings) -> Iterator[Evidence]:
     if not isinstance(item, dict):
         text = as_string(item)
-        if _ADDRESS.fullmatch(text):
+        if _ADDRESS.fullmatch(text) or _KEY.fullmatch(text):
             yield Evidence(text, text, url=text if "://" in text else None, truncated=True)
         else:
             yield Evidence(default_id, text, truncated=is_cut(text, settings))
         return
+    if isinstance(function := item.get("function"), dict):
+        item = {key: value for key, value in item.items() if key != "function"} | function
     keys = present(by_plain_name(item))
     about = by_plain_name(as_record(keys.get("metadata"))) | keys
     texts, is_whole = _texts(item, keys)
-    tool, arguments = as_name(first(keys, *_TOOL)), first(keys, *_ARGUMENTS)
+    tool, arguments = as_name(first(keys, *TOOL)), first(keys, *ARGUMENTS)
+    if tool is None and keys.keys() & {"arguments", "args", "toolinput", "toolcallid"}:
+        tool = as_name(keys.get("name"))
     url, source = as_name(first(about, *_URL)), as_name(about.get("source"))
+    # A tool may well find nothing, but a document with no text was not recorded.
+    is_whole = is_whole and bool(tool or any(map(str.strip, texts)))
+    # What stands beside the arguments of a call with no result may only be its status.
+    is_whole = is_whole and not (tool and arguments is not None and keys.keys().isdisjoint(_TEXT))
     for text in texts:
         yield Evidence(
             id=as_name(first(about, *_ID)) or url or tool or default_id,

@@ -6,9 +6,11 @@ from typing import Literal, NamedTuple
 from snowcheck.ingest.chat import chat_spans, is_chat_record
 from snowcheck.ingest.containers import flat, jaeger, langfuse, langsmith, mlflow, otlp
 from snowcheck.ingest.containers.pieces import Piece, trace_id
-from snowcheck.ingest.fields import FieldNames, by_plain_name, candidates, is_mapped, is_whole_run
+from snowcheck.ingest.csv_rows import names_a_run
+from snowcheck.ingest.fields import FieldNames, by_plain_name, candidates, is_mapped, is_native, is_whole_run
 from snowcheck.ingest.json_stream import ENVELOPE
 from snowcheck.ingest.limits import BadInput
+from snowcheck.ingest.log_events import event_of
 from snowcheck.ingest.loose_messages import is_message
 from snowcheck.ingest.values import Record, as_record, first, is_list
 from snowcheck.model.trace import Location
@@ -17,12 +19,14 @@ from snowcheck.model.trace import Location
 _CONTAINERS = (otlp, jaeger, mlflow, langsmith, langfuse, flat)
 _REQUIRED = {"run_id", "stage", "output"}
 _DEEPEST_ENVELOPE = 4
+# Where a log service keeps the line that a program wrote: CloudWatch, Docker, Google Cloud, Elasticsearch.
+_CARRIERS = ("message", "@message", "msg", "log", "textPayload", "line", "_source")
 
 
 class Routed(NamedTuple):
     """A record that holds no spans. A `partial` one has some of a stage's fields, but not all."""
 
-    kind: Literal["native", "partial", "message", "report", "unknown"]
+    kind: Literal["native", "event", "partial", "message", "report", "unknown"]
     record: Record
 
 
@@ -37,7 +41,11 @@ Item = Piece | Routed | Refused
 
 
 def route(record: Record, location: Location, mapping: FieldNames, depth: int = 0) -> Iterator[Item]:
-    if record.keys() >= _REQUIRED or is_mapped(record, mapping):
+    if depth < _DEEPEST_ENVELOPE and (inner := _frame_rows(record, mapping) or _carried(record, mapping)):
+        for row in inner:
+            yield from route(row, location, mapping, depth + 1)
+        return
+    if is_native(record) or is_mapped(record, mapping):
         yield Routed("native", record)
         return
     container = next((container for container in _CONTAINERS if container.matches(record)), None)
@@ -70,8 +78,32 @@ def _other(record: Record, location: Location, mapping: FieldNames, depth: int) 
         yield Routed("native", record)
     elif depth < _DEEPEST_ENVELOPE and (keys := _envelope_keys(record)):
         yield from _enclosed(record, keys, location, mapping, depth)
+    elif "run_id" in found and event_of(record, mapping):
+        yield Routed("event", record)
     else:
         yield Routed("partial" if len(found & _REQUIRED) > 1 else "unknown", record)
+
+
+def _frame_rows(record: Record, mapping: FieldNames) -> list[Record]:
+    """By default pandas writes a table by columns: {column: {row: value}}."""
+    head = next(iter(record.values()), None)
+    is_frame = (
+        isinstance(head, dict)
+        and all(isinstance(column, dict) and column.keys() == head.keys() for column in record.values())
+        and names_a_run(list(record), mapping)
+    )
+    return (
+        [{name: column[row] for name, column in record.items()} for row in head] if head and is_frame else []
+    )
+
+
+def _carried(record: Record, mapping: FieldNames) -> list[Record]:
+    """A stage's own `message` may be JSON too, so only a record that names no stage is a carrier."""
+    inner = as_record(first(record, *_CARRIERS))
+    if not inner or is_mapped(record, mapping) or candidates(record, mapping) >= {"run_id", "stage"}:
+        return []
+    is_trace = "run_id" in candidates(inner, mapping) or any(kind.matches(inner) for kind in _CONTAINERS)
+    return [inner] if is_trace else []
 
 
 def _is_report(record: Record) -> bool:

@@ -128,18 +128,20 @@ class TraceFile:
         if routed.kind == "report":
             self._seen[routed.kind] += 1
             return
+        # An event on its own does not make a file a trace: any program logs that it started.
+        kind = "partial" if routed.kind == "event" else routed.kind
         try:
-            if routed.kind == "native":
-                self._seen["native"] += 1
+            if routed.kind in ("native", "event"):
+                self._seen[routed.kind] += 1
                 self._native.add(routed.record, location)
                 self._strays = 0
                 return
             fields = native_fields(routed.record, self._settings.input.fields)
         except BadInput as error:
-            self._fail("fault" if routed.kind == "native" else routed.kind, location.line, str(error))
+            self._fail("fault" if routed.kind == "native" else kind, location.line, str(error))
             return
         lacking = next((field for field in ("run_id", "stage", "output") if field not in fields), "output")
-        self._fail(routed.kind, location.line, str(missing(lacking)))
+        self._fail(kind, location.line, str(missing(lacking)))
         if run_id := as_name(fields.get("run_id")):
             self._native.lose(run_id, location)
 
@@ -167,7 +169,7 @@ class TraceFile:
             yield self._problems["partial"][0]
         elif seen["text"] and self._is_data:
             yield self._problems["text"][0]
-        elif seen["unknown"]:
+        elif seen["unknown"] or seen["event"]:
             yield self._skipped(_NO_TRACES)
         else:
             yield self._skipped("it holds no traces. Check that the pipeline flushes its exporter on exit.")

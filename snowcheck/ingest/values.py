@@ -9,7 +9,8 @@ from snowcheck.ingest.spool import LongList
 
 Record = dict[str, Any]
 
-_DECODER = json.JSONDecoder()
+# A dataframe's missing value is NaN, which would otherwise pass for text, or for true.
+_DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MOST_ENCODINGS = 3

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.ingest.containers.exports import as_csv, parquet
@@ -103,3 +105,97 @@ def test_a_setting_for_no_native_field_is_an_error(cli, tmp_path):
     result = cli("audit", save(tmp_path / "t.jsonl", lines(STAGES)))
 
     assert (result.code, "ouput" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "carry",
+    [
+        lambda line: {"timestamp": 1, "message": json.dumps(line)},
+        lambda line: {"log": json.dumps(line) + "\n", "stream": "stdout"},
+        lambda line: {"hits": {"total": 1, "hits": [{"_id": "1", "_source": line}]}},
+    ],
+    ids=["CloudWatch", "Docker", "Elasticsearch"],
+)
+def test_lines_are_taken_out_of_a_log_services_records(write_jsonl, expected, carry):
+    assert read(write_jsonl(map(carry, STAGES))).hashes == expected
+
+
+def test_a_message_that_is_json_stays_the_stages_output(write_jsonl):
+    said = '{"request_id": 4}'
+
+    assert read(write_jsonl([{"run": "r", "agent": "a", "message": said}])).run.stages[0].output == said
+
+
+def test_what_pandas_and_databases_write_for_lists_and_missing_values(tmp_path, expected):
+    first, second = STAGES
+    printed = [
+        first | {"evidence": repr(first["evidence"]), "upstream": "[]", "error": "False"},
+        second | {"evidence": "NULL", "upstream": "['surveyor']", "task": "\\N", "error": "nan"},
+    ]
+    by_column = {key: {"0": first[key], "1": second.get(key)} for key in first}
+    not_numbers = [first, second | dict.fromkeys(["evidence", "task", "final", "error"], float("nan"))]
+
+    for content in (as_csv(printed), json.dumps(by_column), lines(not_numbers)):
+        assert read(save(tmp_path / "runs", content)).hashes == expected
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [
+        lambda text: {"type": "ai", "content": text, "id": "run-12ab", "usage_metadata": {"input_tokens": 9}},
+        lambda text: [{"type": "thinking", "thinking": "About 9."}, {"type": "text", "text": text}],
+    ],
+    ids=["LangChain", "content blocks"],
+)
+def test_a_logged_message_gives_its_text(write_jsonl, expected, logged):
+    records = [record | {"output": logged(record["output"])} for record in renamed(stage="agent")]
+
+    assert read(write_jsonl(records)).hashes == expected
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"context": {"user_id": "u1", "attempt": 2}},
+        {"documents": 5},
+        {"chunks": "12"},
+        {"retrieved": True},
+        {"tool_calls": 3},
+        {"tool_calls": ["search"]},
+        {"tool_results": []},
+    ],
+    ids=str,
+)
+def test_a_count_or_a_loggers_context_is_no_source(write_jsonl, beside):
+    [stage] = read(write_jsonl([STAGES[1] | beside])).run.stages
+
+    assert (stage.evidence, stage.searched) == ((), False)
+
+
+def test_upstream_may_be_step_ids_or_names_in_one_cell(write_jsonl):
+    steps = [("a", []), ("b", []), ("c", ["s0"]), ("d", "a, b")]
+    records = [
+        {"run": "r", "id": f"s{number}", "agent": name, "output": "Done.", "depends_on": senders}
+        for number, (name, senders) in enumerate(steps)
+    ]
+
+    stages = read(write_jsonl(records)).run.stages
+
+    assert [stage.upstream for stage in stages] == [(), (), ("a",), ("a", "b")]
+
+
+@pytest.mark.parametrize("key", ["step", "timestamp"])
+def test_rows_in_no_order_are_put_in_order(write_jsonl, key):
+    rows = [{"run": "r", "agent": name, "output": "Done.", key: 1_741_944_600 + ord(name)} for name in "bac"]
+    rows[1]["question"] = "Why?"
+
+    assert [stage.id for stage in read(write_jsonl(rows)).run.stages] == ["a", "b", "c"]
+
+
+def test_empty_settings_make_a_file_one_run_of_one_agent(tmp_path):
+    save(tmp_path / "monday.jsonl", lines([{"question": "How long?", "answer": "1,720 m"}]))
+    save(tmp_path / "native.jsonl", lines(STAGES))
+
+    runs = read(tmp_path, fields={"run_id": "", "stage": ""}).runs
+
+    assert [(run.run_id, run.stages[0].id) for run in runs] == [("monday", "agent"), ("7", "surveyor")]

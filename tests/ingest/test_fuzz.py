@@ -13,6 +13,7 @@ from tests.ingest.containers import exports, test_platforms
 from tests.ingest.containers.exports import EXPORTS, trace
 from tests.ingest.pdf import pdf
 from tests.ingest.reading import STAGES, lines, read, save
+from tests.ingest.test_log_events import ANSWER, CALL, RESULT
 from tests.ingest.test_native import EVERY_FIELD
 
 SCALE = int(os.environ.get("SNOWCHECK_FUZZ", "1"))
@@ -43,6 +44,12 @@ SCRAPS = [b"{", b"}", b"[", b"]", b'"', b"\\", b"\n", b",", b"\0", b"\xff", b"nu
 RECORDS = {
     "native": [*STAGES, EVERY_FIELD | {"run_id": "7", "input": [{"role": "tool", "content": "1"}]}],
     "whole run": [{"trace_id": "r", "context": [{"content": "a", "metadata": {}}], "steps": STAGES}],
+    "events": [
+        {"trace_id": "r", "id": 1, "step": 1} | record
+        for record in (CALL, RESULT, {"agent": "user", "text": "Why?"}, ANSWER | {"tool_calls": [CALL]})
+    ],
+    "MLflow row": [exports.mlflow_row(trace())],
+    "columns": [json.loads(exports.by_column(exports.phoenix_frame(trace())))],
     "OTLP": [
         exports.otlp(trace()),
         exports.otlp_logs([(trace()[3]["span_id"], 1, {"body": {"arrayValue": {}}})]),

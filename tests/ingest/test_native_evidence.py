@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.ingest.reading import STAGES, read
@@ -96,3 +98,33 @@ def test_a_source_that_is_only_named_or_is_cut_proves_no_absence(evidence_of, so
 )
 def test_sources_in_the_shapes_that_retrievers_give(evidence_of, given, expected):
     assert [(item.id, item.text) for item in evidence_of(evidence=given)] == expected
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        [{"id": "survey", "text": ""}],
+        ["doc_12", "kb-7"],
+        [{"id": "c1", "type": "function", "function": {"name": "search", "arguments": '{"q": "tunnel"}'}}],
+        [{"name": "search", "args": {"q": "tunnel"}, "status": "ok"}],
+        [{"name": "final_answer", "args": {}, "result": "The tunnel is done."}],
+    ],
+    ids=["no text", "keys", "a request", "a status", "a model's word"],
+)
+def test_evidence_with_no_content_accuses_nobody(audit_chain, evidence):
+    run = audit_chain(evidence, "The tunnel cost €38 million.")
+
+    assert (run["hallucinations"], run["claims"]["unchecked"]) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The tunnel cost \x1b[1;32m38\x1b[0m million euros.",
+        json.dumps({"stdout": "The tunnel cost \x1b[32m38\x1b[0m million euros."}),
+        json.dumps(json.dumps({"text": "Žatec\nThe tunnel cost €38 million."})),
+    ],
+    ids=["colour", "colour in JSON", "encoded twice"],
+)
+def test_colour_codes_and_escapes_do_not_hide_a_figure(audit_chain, text):
+    assert audit_chain(text, "The tunnel cost €38 million.")["claims"]["supported"] == 1

@@ -14,12 +14,23 @@ def matches(record: Record) -> bool:
     data = record.get("data")
     if "info" in record and isinstance(data, dict):
         return "spans" in data or not data
+    if _is_row(record):
+        return True
     # A span on its own, as in the `spans` column of search_traces().
     values = record.get("attributes")
     return isinstance(values, dict) and str(values.get("mlflow.traceRequestId")).startswith('"')
 
 
+def _is_row(record: Record) -> bool:
+    """Of search_traces(). Its `request` and `response` would pass for a chat, which has no tools."""
+    return "spans" in record and bool(record.keys() & {"trace_metadata", "request_metadata"})
+
+
 def read(record: Record, location: Location) -> Iterator[Piece]:
+    if _is_row(record):
+        whole = as_record(record.get("trace"))
+        spans = {"spans": list(objects(record["spans"], "spans"))} if "data" not in whole else whole["data"]
+        record = {"info": record, "data": spans}
     listed = as_record(record["data"]).get("spans") if "info" in record and "data" in record else [record]
     named = as_name(first(as_record(record.get("info")), "trace_id", "request_id")) or ""
     for span in (read_span(item, location) for item in objects(listed if is_list(listed) else None, "spans")):

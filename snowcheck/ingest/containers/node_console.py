@@ -7,6 +7,7 @@ from typing import TextIO
 
 from snowcheck.ingest.json_stream import Broken, Value
 from snowcheck.ingest.limits import RECORD_SIZE, BadInput, too_large
+from snowcheck.ingest.markup import TERMINAL_CODE
 from snowcheck.ingest.values import decode_start
 
 SIGN = re.compile(r"^  traceId: '[0-9a-f]{32}',$", re.MULTILINE)
@@ -22,14 +23,13 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _ESCAPE = re.compile(r"\\(?:x([0-9A-Fa-f]{2})|u([0-9A-Fa-f]{4})|(.))")
-_COLOUR = re.compile(r"\x1b\[\d+m")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v"}
 # A mark that the convention packs know, so that what Node left out is not taken to be absent.
 _CUT = "[truncated]"
 
 
 def is_dump(text: str) -> bool:
-    return bool(SIGN.search(_COLOUR.sub("", text)))
+    return bool(SIGN.search(TERMINAL_CODE.sub("", text)))
 
 
 def records(stream: TextIO) -> Iterator[Value | Broken]:
@@ -37,7 +37,7 @@ def records(stream: TextIO) -> Iterator[Value | Broken]:
     block: list[str] = []
     start = size = 0
     for number, coloured in enumerate(iter(lambda: stream.readline(RECORD_SIZE), ""), 1):
-        line = _COLOUR.sub("", coloured)
+        line = TERMINAL_CODE.sub("", coloured)
         if line.rstrip() == "{":
             yield from _record("".join(block), start)
             block, start, size = [], number, 0

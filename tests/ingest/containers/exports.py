@@ -212,6 +212,21 @@ def mlflow(spans, schema=3):
     )
 
 
+def mlflow_row(spans):
+    whole = json.loads(mlflow(spans))
+    return {
+        "trace_id": f"tr-{TRACE}",
+        "request": {"messages": [{"role": "user", "content": "How long is the tunnel?"}]},
+        "response": STORY,
+        "trace_metadata": {},
+        "spans": whole["data"]["spans"],
+    }
+
+
+def by_column(records):
+    return json.dumps({key: dict(enumerate(record[key] for record in records)) for key in records[0]})
+
+
 def flat(spans, spell=str):
     return [
         {
@@ -233,14 +248,14 @@ def parquet(records):
     return sink.getvalue()
 
 
-def as_csv(records, delimiter=","):
+def as_csv(records, delimiter=",", spell=json.dumps):
     sink = io.StringIO()
     names = list(dict.fromkeys(key for record in records for key in record))
     writer = csv.DictWriter(sink, names, delimiter=delimiter)
     writer.writeheader()
     for record in records:
         writer.writerow(
-            {key: json.dumps(cell) if isinstance(cell, dict | list) else cell for key, cell in record.items()}
+            {key: spell(cell) if isinstance(cell, dict | list) else cell for key, cell in record.items()}
         )
     return sink.getvalue()
 
@@ -280,6 +295,9 @@ EXPORTS = {
     "Phoenix page": phoenix_page,
     "Phoenix dataframe": lambda spans: lines(phoenix_frame(spans)),
     "Phoenix Parquet": lambda spans: parquet(phoenix_frame(spans)),
+    "Phoenix to_json": lambda spans: by_column(phoenix_frame(spans)),
+    "MLflow dataframe": lambda spans: lines([mlflow_row(spans)]),
+    "MLflow to_csv": lambda spans: as_csv([mlflow_row(spans) | {"trace": mlflow(spans)}], spell=repr),
     "MLflow 3": mlflow,
     "MLflow 2": lambda spans: mlflow(spans, schema=2),
     "span list": lambda spans: json.dumps({"session_id": "s", "spans": flat(spans)}),

@@ -3,6 +3,7 @@ from datetime import datetime
 
 import pytest
 
+from snowcheck.model.trace import content_hash
 from tests.ingest.containers import exports
 from tests.ingest.containers.exports import START, TRACE
 from tests.ingest.reading import lines, read, read_traces, save
@@ -246,3 +247,11 @@ def test_a_span_whose_time_could_be_either_of_two_days_is_refused(tmp_path):
     [problem] = read(save(tmp_path / "t.json", lines([record]))).problems
 
     assert problem.message == "the time '01/02/2025 09:30' is unreadable or ambiguous. Write it as ISO 8601."
+
+
+def test_a_phoenix_dataframe_saved_as_csv_is_the_same_run(tmp_path):
+    frame = exports.phoenix_frame(exports.trace())
+
+    printed = read(save(tmp_path / "t.csv", exports.as_csv(frame, spell=repr))).run
+
+    assert content_hash(printed) == content_hash(read(save(tmp_path / "t.jsonl", lines(frame))).run)
