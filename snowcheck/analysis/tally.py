@@ -85,10 +85,9 @@ class Tally:
 
 
 def stopped_by_gate(run: RunAudit, found: Hallucination) -> bool:
-    """Whether a live gate held back a stage that carried the finding, and it then did not ship."""
-    return not found.shipped and any(
-        stage.gate in ("retry", "escalate") and stage.id in found.states for stage in run.stages
-    )
+    """Whether a stage that carried the finding was held back and went no further, and it did not ship."""
+    held = {stage.id for stage in run.stages if stage.gate in ("retry", "escalate")} & found.states.keys()
+    return bool(held) and not found.shipped and not held <= {sender for sender, _ in run.handoffs}
 
 
 def receiver(run: RunAudit, crossing: Crossing) -> str:

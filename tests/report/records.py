@@ -147,13 +147,13 @@ def qualified_run(run_id="august"):
     stages = (
         AuditedStage("planner", "planner", None, (), gaps=(gap,)),
         replace(collector, upstream=("planner",), gate="retry"),
-        replace(analyst, output="No figures yet.", final=True),
+        replace(analyst, output="No figures yet.", upstream=("planner",), final=True),
     )
     found = replace(
         run.hallucinations[0],
         shipped=False,
         occurrences=run.hallucinations[0].occurrences[:1],
-        crossings=(Crossing("collector", "analyst", "dropped", "raw"),),
+        crossings=(),
         states={"collector": "raw"},
         unobserved_before=("planner",),
     )

@@ -53,7 +53,7 @@ def test_a_run_is_shown_with_its_stages_and_all_that_qualifies_it(cli, store):
     store(qualified_run())
     out = flat(cli("explain", "august").out)
     assert out.startswith("Run august: 1 error (0 shipped), 0 warnings")
-    assert "planner - - no output - collector planner small-1 1/1 0% analyst (final) collector" in out
+    assert "planner - - no output - collector planner small-1 1/1 0% analyst (final) planner" in out
     assert "Gate collector: retry" in out
     assert 'Lost fact depot code ("DP-7") was lost at collector → analyst.' in out
     assert "The origin may lie in planner" in out
