@@ -74,6 +74,12 @@ def followed(
                 yield LabelledSpan(stage.id, start, end, kind, number.text, state=state, roots=names)
 
 
+def worked_out(output: str) -> set[int]:
+    """The offsets of the results of written formulas."""
+    lines = _LINE.finditer(output)
+    return {line.start() + start for line in lines for start, used in _results(line[0]).items() if used}
+
+
 def _results(line: str) -> dict[int, list[Number]]:
     """By its offset, each number that stands alone after an equals sign, with the operands before it."""
     found: defaultdict[int, list[Number]] = defaultdict(list)

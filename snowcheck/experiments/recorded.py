@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from snowcheck.claims.vocabulary import vocabulary
 from snowcheck.config.settings import Settings
-from snowcheck.experiments.following import ancestors, followed
+from snowcheck.experiments.following import ancestors, followed, worked_out
 from snowcheck.experiments.labels import INJECTED, SOUND, LabelledSpan, RunLabels
 from snowcheck.experiments.literals import (
     Number,
@@ -68,7 +68,9 @@ def _quotes(run: Run) -> Iterator[_Quote]:
     before = ancestors(run.stages)
     for stage in run.stages:
         held = own[stage.id].union(*(own[earlier] for earlier in before[stage.id]))
-        yield from ((stage, number) for number in figures(stage.output or "") if number.key in held)
+        output = stage.output or ""
+        results = worked_out(output)
+        yield from ((stage, n) for n in figures(output) if n.key in held and n.start not in results)
 
 
 def _in_evidence(run: Run) -> Iterator[Number]:
@@ -79,7 +81,7 @@ def _changes(run: Run, quotes: list[_Quote], errors: int, random: Random) -> dic
     in_evidence = list(_in_evidence(run))
     in_outputs = [(stage, number) for stage in run.stages for number in numbers(stage.output or "")]
     quoted = {(stage.id, number.start) for stage, number in quotes}
-    # A value that a model wrote before it saw it, or gave to a tool, may be the model's and not a source's.
+    # A value that a model worked out, wrote before it saw it, or gave to a tool does not rest on a source.
     doubtful = {n.value for stage, n in in_outputs if n.is_telling and (stage.id, n.start) not in quoted}
     doubtful |= {n.value for s in run.stages for item in s.evidence for n in numbers(item.arguments or "")}
     held = changeable([*in_evidence, *(number for _, number in quotes)])
