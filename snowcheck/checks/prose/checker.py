@@ -38,7 +38,11 @@ class StatementChecker:
         cases = self._examiner.examine(view, exact)
         silence = self._why_silence_proves_nothing(view)
         stages = view.ancestors | {view.stage.id}
-        return [judgement for case in cases for judgement in self._judge(case, view, stages, silence)]
+        found = []
+        for case in cases:
+            if self._ledger or case.suspicions or _stands_alone(case):
+                found += self._judge(case, view, stages, silence)
+        return found
 
     def _why_silence_proves_nothing(self, view: StageView) -> str | None:
         if view.grounding in ("partial", "none"):
@@ -63,7 +67,7 @@ class StatementChecker:
                 judgement = self._fault(statement, suspicion)
                 if self._is_reported(judgement, view) and not any(_overlap(judgement, j) for j in found):
                     found.append(self._recorded(judgement, statement, suspicion, view))
-        if case.stance != "none" and all(judgement.remark for judgement in found):
+        if _stands_alone(case) and all(judgement.remark for judgement in found):
             found += self._whole(case, view, silence)
         return _merged(found)
 
@@ -106,6 +110,11 @@ class StatementChecker:
     ) -> Judgement:
         self._ledger.add((view.stage.id, judgement.start, judgement.end), statement.said, suspicion)
         return judgement
+
+
+def _stands_alone(case: Case) -> bool:
+    """Whether the sentence gets a verdict as a whole. Most that have a figure are judged by that."""
+    return case.stance != "none" and (case.signals is not None or not case.statement.exact)
 
 
 def _follow(case: Case, echo: Echo) -> Iterator[Judgement]:

@@ -14,7 +14,7 @@ from snowcheck.checks.prose.passages import Library
 from snowcheck.checks.prose.stance import Stance, is_analysis, stance, tells_of_event
 from snowcheck.checks.prose.statement import Statement, Suspicion
 from snowcheck.checks.prose.twists import twists
-from snowcheck.checks.prose.wording import Wording, is_foreign
+from snowcheck.checks.prose.wording import is_foreign
 from snowcheck.model.judgement import Judgement, StageView
 
 # A sentence with a figure is about the figure, unless it has this many new terms besides.
@@ -35,7 +35,6 @@ class Examiner:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self.library = Library(lexicon)
-        self._wordings: dict[str, Wording] = {}
         self._structures: dict[str, tuple[list[Flag], Timetable | None, bool]] = {}
         # Of the stage last examined: whether a source is in an unknown language, and its share of new terms.
         self.has_foreign_source = False
@@ -44,7 +43,7 @@ class Examiner:
     def examine(self, view: StageView, exact: Sequence[Judgement]) -> list[Case]:
         self.library.show(view.evidence)
         flags, timetables = self._structure(view)
-        cases = [Case(s, stance(s.segment, s.said, self._lexicon), []) for s in self._statements(view, exact)]
+        cases = [Case(statement, stance(statement), []) for statement in self._statements(view, exact)]
         claims = [case for case in cases if case.stance in ("fact", "reading")]
         analysis = is_analysis([case.statement.said for case in claims], exact)
         output, topic = view.stage.output or "", frozenset[str]()
@@ -71,10 +70,8 @@ class Examiner:
         statements = []
         for segment in view.segments:
             if segment.form not in ("code", "formula"):
-                if (said := self._wordings.get(segment.text)) is None:
-                    said = self._wordings[segment.text] = Wording(segment.text, self._lexicon)
                 within = ordered[bisect_left(starts, segment.start) : bisect_left(starts, segment.end)]
-                statements.append(Statement(segment, said, self.library, self._lexicon, within))
+                statements.append(Statement(segment, self.library, self._lexicon, within))
         return statements
 
     def _structure(self, view: StageView) -> tuple[list[Flag], list[Timetable]]:

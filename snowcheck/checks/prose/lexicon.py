@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import Stemmer
@@ -77,6 +77,13 @@ class Lexicon:
                     words = phrase.split()
                     self._phrases.setdefault(max(words, key=len), []).append((f" {' '.join(words)} ", cue))
         self._keywords = frozenset(self._phrases)
+        # Without one of these words, a sentence neither denies nor hedges.
+        self.qualifiers = frozenset(
+            word
+            for word, uses in self._phrases.items()
+            if any(cue in ("negation", "hedge") for _, cue in uses)
+        )
+        self.name_term = lru_cache(_MOST_REMEMBERED)(self._name_term)
 
     def terms(self, words: Iterable[str]) -> frozenset[str]:
         return frozenset(filter(None, map(self.term, words)))
@@ -85,6 +92,11 @@ class Lexicon:
         """Whether this lower-case word is one of the language's, which a capital does not make a name."""
         term = self.term(word)
         return not term or term in self._ordinary or (len(word) > 7 and word.endswith(self._ordinary_endings))
+
+    def _name_term(self, capitalised: str) -> str:
+        """The word's term if it may be part of a name, else ""."""
+        word = capitalised.lower()
+        return "" if self.is_ordinary(word) or self.term(word) in self.not_names else self.term(word)
 
     def cues(self, words: list[str]) -> dict[str, list[int]]:
         """Each kind of cue among these lower-case words, with the index of the word after each use."""

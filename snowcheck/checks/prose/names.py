@@ -13,7 +13,8 @@ from snowcheck.checks.prose.wording import Wording
 _CAPITALISED = re.compile(r"[A-ZÀ-ÞĀ-Ž](?<!\w.)[^\W\d_]+")
 # What stands before a word that any writer would capitalise.
 _FRESH_START = re.compile(r"[:.!?\"“|•]\W*\Z|[-–—] \W*\Z")
-_LABEL = re.compile(r"[^:]{1,60}:(?!\d)")
+# In a formula, capitals mark the name of a quantity.
+_OPERATOR_BEFORE, _OPERATOR_AFTER = re.compile(r"(?:=| [/*×÷+]) \(?\Z"), re.compile(r"\)? [=/*×÷+] ")
 _ABBREVIATION = re.compile(r".[A-Z]")
 _BETWEEN_NAMES = frozenset({"and", "or", "with", "by", "of"})
 
@@ -63,8 +64,7 @@ def wrong_names(statement: Statement, is_common: Callable[[str], bool]) -> Itera
     names = names_in(said)
     if sum(name.last - name.first + 1 for name in names) > 0.85 * len(said.words):
         return
-    label = _LABEL.match(said.text)
-    names = [name for name in names if not label or said.spans[name.first][0] >= label.end()]
+    names = [name for name in names if not _is_label(said, name)]
     for name in names:
         words = range(name.first, name.last + 1)
         proper = [
@@ -81,18 +81,23 @@ def wrong_names(statement: Statement, is_common: Callable[[str], bool]) -> Itera
     yield from _exchanged(statement, names)
 
 
+def _is_label(said: Wording, name: Name) -> bool:
+    start, end = said.span(name.first, name.last)
+    in_formula = _OPERATOR_BEFORE.search(said.text, 0, start) or _OPERATOR_AFTER.match(said.text, end)
+    return start < said.lead_in or in_formula is not None
+
+
 def _may_have_wrong_name(statement: Statement, is_common: Callable[[str], bool]) -> bool:
     """A quick look, which spares most sentences the rest."""
-    said, lexicon = statement.said, statement.lexicon
-    capitalised = map(str.lower, _CAPITALISED.findall(said.text))
-    proper = lexicon.terms(word for word in capitalised if not lexicon.is_ordinary(word)) - lexicon.not_names
-    if not proper:
+    said, name_term = statement.said, statement.lexicon.name_term
+    capitalised = {
+        term: word for word in _CAPITALISED.findall(said.text, said.lead_in) if (term := name_term(word))
+    }
+    if not capitalised:
         return False
+    proper = frozenset(capitalised)
     new = proper & statement.novel
-    if any(
-        term in new and not is_common(word)
-        for word, term in zip(said.words[1:], said.sequence[1:], strict=True)
-    ):
+    if any(term in said.sequence[1:] and not is_common(capitalised[term].lower()) for term in new):
         return True
     # Any other name can only be wrong against a passage that says the rest.
     if len(statement.missing - proper) > 0.4 * len(said.terms - proper) or not statement.nearest:

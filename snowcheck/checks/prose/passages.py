@@ -112,6 +112,15 @@ class Library:
         # The numbers of the passages that hold each term.
         self.postings: dict[str, list[int]] = {}
         self._beginnings: dict[str, int] = {}
+        self._wordings: dict[str, Wording] = {}
+        # The terms of every passage so far that may deny or hedge something.
+        self.qualified: set[str] = set()
+
+    def wording(self, text: str) -> Wording:
+        """A sentence that later stages repeat is read once."""
+        if (said := self._wordings.get(text)) is None:
+            said = self._wordings[text] = Wording(text, self._lexicon)
+        return said
 
     def show(self, evidence: Sequence[Evidence]) -> None:
         pairs = zip(self._shown, evidence, strict=False)
@@ -161,6 +170,8 @@ class Library:
         for said, is_field in self.document(item).sentences:
             number = len(self.passages)
             self.passages.append(Passage(said, item.id, number, is_field))
+            if not self._lexicon.qualifiers.isdisjoint(said.words):
+                self.qualified |= said.terms
             for term in said.terms:
                 if term in self.postings:
                     self.postings[term].append(number)

@@ -6,22 +6,25 @@ from functools import lru_cache
 from typing import Literal
 
 from snowcheck.checks.prose.lexicon import Lexicon, split_words
+from snowcheck.checks.prose.statement import Statement
 from snowcheck.checks.prose.wording import Wording, is_foreign
 from snowcheck.model.judgement import Judgement, Segment
 
 Stance = Literal["fact", "reading", "foreign", "none"]
 
 _LEADS_ON = re.compile(r"[:?？：][*_\"”)\s]*\Z")
-_LONGEST_LABEL = 40
+_ALL_BOLD = re.compile(r"(\*\*|__)[^*_]+(?:\1\.?)?")
+_LONG_WORD = re.compile(r"[^\W\d_]{3}")
 _BEFORE_A_PARTICIPLE = frozenset({"the", "a", "an", "is", "are", "be", "of", "and", "when", "as", "with"})
 _PRONOUNS = frozenset({"it", "they", "he", "she"})
 _LONGEST_HEADING = 6
 
 
-def stance(segment: Segment, said: Wording, lexicon: Lexicon) -> Stance:
-    if segment.form not in ("prose", "item"):
+def stance(statement: Statement) -> Stance:
+    segment, lexicon = statement.segment, statement.lexicon
+    if segment.form not in ("prose", "item") or _LEADS_ON.search(segment.text, max(len(segment.text) - 6, 0)):
         return "none"
-    if not said.terms or _LEADS_ON.search(said.text, max(len(said.text) - 6, 0)):
+    if (statement.exact and _is_labelled_figure(statement)) or not (said := statement.said).terms:
         return "none"
     if is_foreign(said, lexicon):
         return "foreign"
@@ -31,10 +34,26 @@ def stance(segment: Segment, said: Wording, lexicon: Lexicon) -> Stance:
         return "none"
     if "sources" in cues and ("negation" in cues or "only" in said.words):
         return "none"
-    label = said.text[: said.text.find(":", 0, _LONGEST_LABEL) + 1]
-    if "reading" in cues or _is_commentary(segment.context, lexicon) or _is_commentary((label,), lexicon):
-        return "reading"
-    return "fact"
+    if "work" in cues and "verdict" in cues and _is_about_the_work(said):
+        return "none"
+    titles = (*segment.context, said.text[: said.lead_in]) if said.lead_in else segment.context
+    return "reading" if "reading" in cues or _is_commentary(titles, lexicon) else "fact"
+
+
+def _is_labelled_figure(statement: Statement) -> bool:
+    """Whether it is a label and figures, as in "Revenue: $5 million (2023)", and so the figure check's."""
+    text, offset = statement.segment.text, statement.segment.start
+    before = text[: statement.exact[0].start - offset]
+    after = text[statement.exact[-1].end - offset :]
+    if "=" not in text and (len(statement.exact) > 1 or _LONG_WORD.search(before.rpartition(":")[2])):
+        return False
+    return not _LONG_WORD.search(after)
+
+
+def _is_about_the_work(said: Wording) -> bool:
+    """Whether the work is the subject, as in "The totals tie out" and not in "The crash totals match"."""
+    before = said.lexicon.terms(said.words[: min(said.cues["work"]) - 1])
+    return before <= said.lexicon.general and min(said.cues["work"]) < max(said.cues["verdict"])
 
 
 def is_analysis(sentences: Sequence[Wording], exact: Sequence[Judgement]) -> bool:
@@ -54,7 +73,10 @@ def tells_of_event(said: Wording) -> bool:
 
 
 def _is_title(segment: Segment, said: Wording) -> bool:
-    return segment.form == "prose" and said.text[-1:].isalnum() and said.text.istitle()
+    text = said.text
+    if text[0] in "*_" and len(said.words) <= _LONGEST_HEADING and _ALL_BOLD.fullmatch(text):
+        return text.istitle() or not text.rstrip("*_").endswith(".")
+    return segment.form == "prose" and text[-1:].isalnum() and text.istitle()
 
 
 @lru_cache(maxsize=4096)

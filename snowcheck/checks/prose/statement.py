@@ -1,6 +1,6 @@
 """A statement set beside its evidence, and what the rules may suspect it of."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from snowcheck.checks.prose.lazy import lazy
 from snowcheck.checks.prose.lexicon import Lexicon
@@ -32,11 +32,14 @@ class Suspicion:
 @dataclass
 class Statement:
     segment: Segment
-    said: Wording
     library: Library
     lexicon: Lexicon
     # What the figure, date and reference checks made of parts of it.
-    exact: list[Judgement] = field(default_factory=list)
+    exact: list[Judgement]
+
+    @lazy
+    def said(self) -> Wording:
+        return self.library.wording(self.segment.text)
 
     @lazy
     def missing(self) -> frozenset[str]:

@@ -13,11 +13,7 @@ _CONDITIONS = frozenset({"if", "unless", "whether", "until", "when", "avoid", "p
 
 def twists(statement: Statement) -> Iterator[Suspicion]:
     """At most one, and none if a passage that fits as well agrees with the statement."""
-    if (
-        len(statement.said.terms) < 2
-        or 2 * len(statement.novel) > len(statement.specific)
-        or not statement.nearest
-    ):
+    if not _may_twist(statement) or not statement.nearest:
         return
     best = max(statement.nearest[:3], key=statement.share)
     fit = statement.share(best)
@@ -30,8 +26,15 @@ def twists(statement: Statement) -> Iterator[Suspicion]:
             return
 
 
-def is_denied(said: Wording, term: str) -> bool:
-    return term in said.governed("negation", 3)
+def _may_twist(statement: Statement) -> bool:
+    """A quick look, which spares most sentences the search."""
+    said, library, specific = statement.said, statement.library, statement.specific
+    could_turn = (
+        "negation" in said.cues
+        or 2 * len(specific & library.qualified) >= len(specific)
+        or not (statement.exact or statement.lexicon.opposites.keys().isdisjoint(said.terms))
+    )
+    return could_turn and len(said.terms) > 1 and 2 * len(statement.novel) <= len(specific)
 
 
 def _negated(statement: Statement, passage: Passage) -> Suspicion | None:

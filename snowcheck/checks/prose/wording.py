@@ -9,24 +9,17 @@ from snowcheck.checks.prose.lexicon import WORD, Lexicon, split_words
 _TURNS = frozenset({"but", "however", "although", "though", "while", "whereas", "yet", "because", "despite"})
 _NEW_CLAUSE = _TURNS | {"which", "who", "whom", "whose", "where", "when", "after", "since", "so", "including"}
 _PUNCTUATION = re.compile(r"[;:()—]|,(?!\d)| [-–] ")
+# "Liquidity: ...", "**Strong Demand** - ..." and "**Next Quarter.** ...".
+_LEAD_IN = re.compile(r"[^:]{1,60}:(?!\d)|(\*\*|__)[^*_]{1,60}(?:[.!]\1|\1(?:\.|\s*[–—]| -| (?=[A-Z])))")
 
 
 class Wording:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
-
-    @lazy
-    def words(self) -> list[str]:
-        return split_words(self.text)
-
-    @lazy
-    def sequence(self) -> list[str]:
-        """The term of each word, or "" for one that carries no content."""
-        return list(map(self.lexicon.term, self.words))
-
-    @lazy
-    def terms(self) -> frozenset[str]:
-        return frozenset(filter(None, self.sequence))
+        self.words = split_words(text)
+        # The term of each word, or "" for one that carries no content.
+        self.sequence = list(map(lexicon.term, self.words))
+        self.terms = frozenset(filter(None, self.sequence))
 
     @lazy
     def cues(self) -> dict[str, list[int]]:
@@ -43,6 +36,12 @@ class Wording:
                 if real := [at for at in cues.pop(cue, ()) if at not in months]:
                     cues[cue] = real
         return cues
+
+    @lazy
+    def lead_in(self) -> int:
+        """Where its opening label ends. The capitals there are a title's."""
+        found = _LEAD_IN.match(self.text) if ":" in self.text or self.text[:1] in "*_" else None
+        return found.end() if found else 0
 
     @lazy
     def spans(self) -> list[tuple[int, int]]:

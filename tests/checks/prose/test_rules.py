@@ -101,7 +101,11 @@ NO_CLAIMS = [
     "I'll query the warehouse database next.",
     "Let me hand this over to the billing agent.",
     "We recommend hedging the currency exposure.",
+    "The figures match the release.",
+    "All totals tie out to the ledger.",
+    "I checked the invoice against the contract.",
     "## Regional Warehouse Overview",
+    "**Brisk Winter Trade.**",
     "```python\nprint('Tilbury Slate went bankrupt')\n```",
 ]
 
@@ -121,6 +125,30 @@ def test_a_faithful_retelling_is_quiet(audit_chain, evidence, output):
 @pytest.mark.parametrize("output", NO_CLAIMS)
 def test_what_cannot_be_true_or_false_is_no_claim(audit_chain, output):
     assert sum(audit_chain("The kiln fires tiles.", output)["claims"].values()) == 0
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "**Brisk Winter Trade** - the kiln fires tiles for roofs and floors.",
+        "- **Brisk Winter Trade**: the kiln fires tiles for roofs and floors.",
+        "**Brisk Winter Trade** The kiln fires tiles for roofs and floors.",
+        "The kiln fires tiles for roofs and floors (Yield = Fired Tiles / Gross Batch).",
+    ],
+)
+def test_the_capitals_of_a_lead_in_or_a_formula_make_no_name(audit_chain, output):
+    run = audit_chain("The kiln fires tiles for roofs and floors.", output)
+    assert "wrong-name" not in [found["rule"] for found in run["hallucinations"]]
+
+
+def test_a_name_in_bold_is_still_a_name(audit_chain):
+    run = audit_chain("Amara Diallo owns the kiln.", "**Yusuf Kaya** owns the kiln.")
+    assert [found["rule"] for found in run["hallucinations"]] == ["wrong-name"]
+
+
+def test_a_match_between_things_in_the_world_is_a_claim(audit_chain):
+    run = audit_chain("The kiln fires tiles.", "The burglar's fingerprint details matched a convict's.")
+    assert [found["rule"] for found in run["hallucinations"]] == ["unsupported-statement"]
 
 
 def test_a_swapped_name_gives_the_true_one_and_its_passage(audit_chain):
