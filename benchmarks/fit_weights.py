@@ -1,6 +1,6 @@
 """Fits the confidence weights in rules/weights, and reports their cross-validated scores.
 
-    python benchmarks/fit_weights.py DATA [--scores FILE] [--write prose figures]
+    python benchmarks/fit_weights.py DATA [--only prose|figures] [--scores FILE] [--write]
 
 DATA holds labelled sets (see labelled.py): `ragtruth`, whose spans mark faulty prose, and any of
 `snowball`, `filings` and `findver`, whose spans mark figures and whose prose is taken to be sound.
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy
-from labelled import FOLDS, OWN, Example, f1_scores, own_examples, read_set, remembering
+from labelled import FOLDS, OWN, Example, f1_scores, own_examples, read_set, remembering, stage_views
 
 from snowcheck.checks.confidence import confidence
 from snowcheck.checks.prose.cascade import is_settled
@@ -22,13 +22,11 @@ from snowcheck.checks.prose.examiner import Case, Examiner
 from snowcheck.checks.prose.lexicon import lexicon
 from snowcheck.checks.prose.overlap import hypothesis, model_signals, premise
 from snowcheck.checks.stage import StageChecker
-from snowcheck.claims.layout import segments
 from snowcheck.config.nli import DEFAULT_MODEL, NliSettings
 from snowcheck.config.packs import Pack, rules_folder
 from snowcheck.config.settings import Settings
 from snowcheck.lineage.auditor import audit_run
-from snowcheck.lineage.graph import StageGraph
-from snowcheck.model.judgement import Judgement, StageView
+from snowcheck.model.judgement import Judgement
 
 Weights = dict[str, dict[str, float]]
 
@@ -44,31 +42,30 @@ class Row(NamedTuple):
     signals: dict[str, float]
     is_fault: bool
     fold: int
+    rule: str = ""
     # For a whole sentence: the case, its premise and its hypothesis.
     case: Case | None = None
     pair: tuple[str, str] = ("", "")
 
 
 def rows_of(example: Example) -> Iterator[Row]:
-    graph, checker, examiner = StageGraph(), StageChecker(Settings()), Examiner(lexicon(()))
+    checker, examiner = StageChecker(Settings()), Examiner(lexicon(()))
     fold, labels_prose = example.fold, example.set in (PROSE_SET, OWN)
-    for stage in example.run.stages:
-        graph.add(stage)
-        seen = graph.ancestors[stage.id], graph.evidence(stage.id), *graph.grounding(stage.id)
-        view = StageView(stage, segments(stage.output or ""), *seen)
+    for view in stage_views(example.run):
+        stage = view.stage.id
         exact = [judgement for judgement in checker.check(view) if judgement.kind != "statement"]
         for judgement in exact:
-            if judgement.fault and (is_fault := _is_wrong_figure(example, stage.id, judgement)) is not None:
-                yield Row("figures", judgement.fault.signals, is_fault, fold)
+            if judgement.fault and (is_fault := _is_wrong_figure(example, stage, judgement)) is not None:
+                yield Row("figures", judgement.fault.signals, is_fault, fold, rule=judgement.fault.rule)
         for case in examiner.examine(view, exact):
             statement, at = case.statement, case.statement.segment.start
             for suspicion in case.suspicions:
-                marked = example.kinds(stage.id, at + suspicion.span[0], at + suspicion.span[1])
+                marked = example.kinds(stage, at + suspicion.span[0], at + suspicion.span[1])
                 yield Row(suspicion.model, suspicion.signals, labels_prose and bool(marked), fold)
             if case.signals and labels_prose:
-                is_fault = bool(example.kinds(stage.id, at, statement.segment.end))
+                is_fault = bool(example.kinds(stage, at, statement.segment.end))
                 pair = premise(statement), hypothesis(statement.said.text)
-                yield Row("overlap", case.signals, is_fault, fold, case, pair)
+                yield Row("overlap", case.signals, is_fault, fold, case=case, pair=pair)
 
 
 def _is_wrong_figure(example: Example, stage: str, judgement: Judgement) -> bool | None:
@@ -125,7 +122,24 @@ def as_pack(weights: Weights) -> Pack:
     )
 
 
-def cross_validate(examples: Sequence[Example], rows: Sequence[Row], nli: NliSettings, read: Reader) -> None:
+def fit_figures(rows: Sequence[Row]) -> Weights:
+    return {"figures": fit_logistic([row for row in rows if row.model == "figures"], _PENALTY)}
+
+
+def cross_validate_figures(rows: Sequence[Row]) -> None:
+    packs = [(as_pack(fit_figures([r for r in rows if r.fold != fold])),) for fold in range(FOLDS)]
+    rated = [(confidence("figures", r.signals, packs[r.fold]), r) for r in rows if r.model == "figures"]
+    print("figures:")
+    _print_calibration((sure, row.is_fault) for sure, row in rated)
+    dropped = [row.is_fault for sure, row in rated if sure < Settings().threshold(row.rule, None)]
+    print(
+        f"  the default thresholds drop {len(dropped)} findings, of which {sum(dropped)} are labelled faults"
+    )
+
+
+def cross_validate_prose(
+    examples: Sequence[Example], rows: Sequence[Row], nli: NliSettings, read: Reader
+) -> None:
     """Audits each run with the real engine, and weights that were fitted without its source documents."""
     packs = [(as_pack(fit_prose([r for r in rows if r.fold != fold], read)),) for fold in range(FOLDS)]
     for name, chosen in (("without the model", NliSettings()), ("with the model", nli)):
@@ -161,24 +175,26 @@ def main() -> None:
     parser.add_argument("--model", default=DEFAULT_MODEL, help="the entailment model")
     parser.add_argument("--precision", default="int8", choices=("int8", "fp32"))
     parser.add_argument("--scores", type=Path, help="a file that keeps the model's scores between runs")
-    parser.add_argument("--write", nargs="*", default=[], choices=("prose", "figures"), help="packs to write")
+    parser.add_argument("--only", choices=("prose", "figures"))
+    parser.add_argument("--write", action="store_true", help="write the packs")
     parser.add_argument("--to", type=Path, default=rules_folder() / "weights", help="the folder to write to")
     options = parser.parse_args()
 
     prose = [*read_set(options.data / PROSE_SET), *own_examples()]
-    figures = [
-        e for name in FIGURE_SETS if (options.data / name).is_dir() for e in read_set(options.data / name)
-    ]
+    folders = [options.data / name for name in FIGURE_SETS]
+    figures = [example for folder in folders if folder.is_dir() for example in read_set(folder)]
     rows = [row for example in (*prose, *figures) for row in rows_of(example)]
-    nli = NliSettings(enabled=True, model=options.model, precision=options.precision)
-    read = remembering(lambda *pair: reader(nli)(*pair), options.scores)
-    fitted = {
-        "prose": fit_prose(rows, read),
-        "figures": {"figures": fit_logistic([row for row in rows if row.model == "figures"], _PENALTY)},
-    }
-    for name in options.write:
-        (options.to / f"{name}.toml").write_text(as_pack(fitted[name]).text, encoding="utf-8")
-    cross_validate(prose, rows, nli, read)
+    fitted = {}
+    if options.only != "prose":
+        fitted["figures"] = fit_figures(rows)
+        cross_validate_figures(rows)
+    if options.only != "figures":
+        nli = NliSettings(enabled=True, model=options.model, precision=options.precision)
+        read = remembering(lambda *pair: reader(nli)(*pair), options.scores)
+        fitted["prose"] = fit_prose(rows, read)
+        cross_validate_prose(prose, rows, nli, read)
+    for name, weights in fitted.items() if options.write else ():
+        (options.to / f"{name}.toml").write_text(as_pack(weights).text, encoding="utf-8")
 
 
 if __name__ == "__main__":

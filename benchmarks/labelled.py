@@ -10,9 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from snowcheck.checks.prose.entailment import Entailment, Reader
+from snowcheck.claims.layout import segments
 from snowcheck.config.settings import Settings
 from snowcheck.ingest.reader import read_runs
+from snowcheck.lineage.graph import StageGraph
 from snowcheck.model.findings import RunAudit
+from snowcheck.model.judgement import StageView
 from snowcheck.model.text import digest
 from snowcheck.model.trace import Evidence, Run, Stage
 
@@ -53,6 +56,14 @@ def read_set(folder: Path) -> list[Example]:
                 Example(run, folder.name, label.get("task", ""), label.get("faithful", False), spans)
             )
     return sorted(examples, key=lambda example: example.run.run_id)
+
+
+def stage_views(run: Run) -> Iterator[StageView]:
+    graph = StageGraph()
+    for stage in run.stages:
+        graph.add(stage)
+        seen = graph.ancestors[stage.id], graph.evidence(stage.id), *graph.grounding(stage.id)
+        yield StageView(stage, segments(stage.output or ""), *seen)
 
 
 def own_examples() -> Iterator[Example]:

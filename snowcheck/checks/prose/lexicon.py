@@ -75,7 +75,8 @@ class Lexicon:
             for cue, lines in pack.get("cues", {}).items():
                 for phrase in ",".join(lines).split(","):
                     words = phrase.split()
-                    self._phrases.setdefault(max(words, key=len), []).append((f" {' '.join(words)} ", cue))
+                    longest = max((word.strip("^$") for word in words), key=len)
+                    self._phrases.setdefault(longest, []).append((f" {' '.join(words)} ", cue))
         self._keywords = frozenset(self._phrases)
         # Without one of these words, a sentence neither denies nor hedges.
         self.qualifiers = frozenset(

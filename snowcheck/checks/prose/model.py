@@ -2,7 +2,9 @@
 
 import json
 import os
+import sys
 from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,6 +15,8 @@ from snowcheck.model.errors import SnowcheckError
 _LIBRARIES = ("torch", "transformers", "onnx", "onnxruntime")
 # Weights, settings and vocabularies. No pickle and no code.
 _FILES = ("*.safetensors", "*.json", "*.txt", "*.model")
+# NVIDIA's driver, AMD's, and a GPU under WSL.
+_GPU_DEVICES = tuple(Path("/dev", name) for name in ("nvidiactl", "kfd", "dxg"))
 _ENTAILED = ("entail", "support", "consistent")
 
 
@@ -76,6 +80,11 @@ def label_places(folder: Path) -> tuple[int, int | None]:
 
 @cache
 def uses_gpu() -> bool:
+    # Importing torch takes seconds, and the int8 copy runs without it.
+    if version("torch").endswith("+cpu") or (
+        sys.platform == "linux" and not any(map(Path.exists, _GPU_DEVICES))
+    ):
+        return False
     import torch
 
     return torch.cuda.is_available()
