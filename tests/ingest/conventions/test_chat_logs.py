@@ -1,0 +1,142 @@
+"""The providers' message shapes, as lines of a chat log and as the raw values of a model's span."""
+
+import json
+
+import pytest
+
+from tests.ingest.conventions.tracing import FOUND, LOG, NOTE, TASK, audit, errors, graph, prompts, sources
+from tests.ingest.reading import read
+
+RULES = "Answer from the log."
+ASKED = {"role": "user", "content": TASK}
+FUNCTION = {"name": "read_log", "arguments": '{"month": "May"}'}
+
+# The request that follows a tool's result, and the response to it.
+SHAPES = {
+    "Chat Completions": (
+        {
+            "messages": [
+                {"role": "system", "content": RULES},
+                ASKED,
+                {"role": "assistant", "tool_calls": [{"id": "c1", "type": "function", "function": FUNCTION}]},
+                {"role": "tool", "tool_call_id": "c1", "content": LOG},
+            ]
+        },
+        {"choices": [{"message": {"role": "assistant", "content": FOUND}}], "usage": {"total_tokens": 77}},
+    ),
+    "Responses": (
+        {
+            "instructions": RULES,
+            "input": [
+                ASKED,
+                {"type": "function_call", "call_id": "c1", **FUNCTION},
+                {"type": "function_call_output", "call_id": "c1", "output": LOG},
+            ],
+        },
+        {
+            "object": "response",
+            "output": [
+                {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Perhaps 900?"}]},
+                {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": FOUND}]},
+            ],
+        },
+    ),
+    "Anthropic Messages": (
+        {
+            "system": [{"type": "text", "text": RULES}],
+            "messages": [
+                ASKED,
+                {
+                    "role": "assistant",
+                    "content": [
+                        {"type": "tool_use", "id": "c1", "name": "read_log", "input": {"month": "May"}}
+                    ],
+                },
+                {
+                    "role": "user",
+                    "content": [
+                        {
+                            "type": "tool_result",
+                            "tool_use_id": "c1",
+                            "content": [{"type": "text", "text": LOG}],
+                        }
+                    ],
+                },
+            ],
+        },
+        {
+            "type": "message",
+            "role": "assistant",
+            "content": [{"type": "thinking", "thinking": "Perhaps 900?"}, {"type": "text", "text": FOUND}],
+        },
+    ),
+}
+
+
+def call(agent, prompt, answer, **more):
+    response = answer and {"choices": [{"message": {"role": "assistant", "content": answer}}]}
+    request = {"model": "large-1", "messages": [{"role": "user", "content": prompt}]}
+    return {"conversation_id": "c", "agent": agent, "request": request, "response": response, **more}
+
+
+@pytest.mark.parametrize("where", ["log", "span"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_shape_gives_the_same_stage(trace, write_jsonl, shape, where):
+    request, response = SHAPES[shape]
+    if where == "log":
+        run = read(write_jsonl([{"request": request, "response": response}])).run
+    else:
+        values = {"input.value": json.dumps(request), "output.value": json.dumps(response)}
+        trace.span("llm", {"openinference.span.kind": "LLM", **values})
+        run = trace.run()
+
+    [stage] = run.stages
+    assert (stage.output, prompts(stage), stage.gaps) == (FOUND, [RULES, TASK], ())
+    [source] = [item for item in stage.evidence if item.kind == "source"]
+    assert (source.text, source.tool, source.arguments) == (LOG, "read_log", FUNCTION["arguments"])
+
+
+def test_an_error_is_traced_through_a_log_of_calls(cli, write_jsonl):
+    request, response = SHAPES["Anthropic Messages"]
+    first = {"conversation_id": "c", "agent": "clerk", "request": request, "response": response}
+
+    [error] = errors(audit(cli, write_jsonl([first, call("writer", f"Write up: {FOUND}", NOTE)])))
+
+    assert (error["origin"], error["expected"], error["shipped"]) == ("clerk", "612", True)
+
+
+def test_lines_without_a_shared_id_are_runs_of_their_own(write_jsonl):
+    calls = [call("clerk", TASK, answer, conversation_id=None) for answer in (FOUND, NOTE)]
+
+    assert sorted(run.stages[0].output for run in read(write_jsonl(calls)).runs) == sorted([FOUND, NOTE])
+
+
+def test_a_conversation_that_is_logged_again_at_each_turn_counts_once(write_jsonl):
+    whole = [
+        *SHAPES["Chat Completions"][0]["messages"],
+        {"role": "assistant", "content": FOUND},
+        {"role": "user", "content": "Put that more warmly."},
+        {"role": "assistant", "content": NOTE},
+    ]
+
+    run = read(write_jsonl({"thread_id": "t", "messages": whole[:end]} for end in (5, 7))).run
+
+    assert [(stage.output, sources(stage)) for stage in run.stages] == [(FOUND, [LOG]), (NOTE, [])]
+    assert graph(run) == {"agent": set(), "agent#2": {"agent"}}
+
+
+def test_a_failed_call_in_a_log_stays_on_the_stage_that_retried_it(write_jsonl):
+    failed = call("clerk", TASK, None, error={"code": 429, "message": "Slow down"})
+
+    [stage] = read(write_jsonl([failed, call("clerk", TASK, FOUND)])).run.stages
+
+    assert (stage.output, [failure.cause for failure in stage.failed_calls]) == (FOUND, ["rate_limit"])
+
+
+def test_a_search_that_the_provider_ran_and_kept_leaves_claims_unchecked(cli, write_jsonl):
+    response = SHAPES["Responses"][1]
+    searched = response | {"output": [{"type": "web_search_call", "id": "w1"}, *response["output"]]}
+
+    [run] = audit(cli, write_jsonl([{"request": {"input": TASK}, "response": searched}])).json["runs"]
+
+    assert (run["hallucinations"], run["claims"]["unchecked"]) == ([], 1)
