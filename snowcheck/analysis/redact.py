@@ -123,7 +123,8 @@ class _Redactor:
             upstream=tuple(self._ids[source] for source in stage.upstream),
             model=self._name(stage.model),
             requested_model=self._name(stage.requested_model),
-            role=self._name(stage.role),
+            # Roles are read in lower case.
+            role=stage.role and mask(stage.role, [f"(?i){pattern}" for pattern in self._patterns]),
             failed_calls=tuple(
                 replace(call, model=self._name(call.model), message=self._text(call.message))
                 for call in stage.failed_calls
@@ -136,19 +137,19 @@ class _Redactor:
         ids, quote = self._ids, found.evidence
         # A claim can be a part of a secret, such as four digits of a card number. So can its true value.
         hidden = {at.text for at in found.occurrences if self._slice(at) != at.text}
+        matched = {hit[0] for p in self._patterns for hit in re.finditer(p, quote.quote if quote else "")}
         if quote:
             masked_quote = self._text(quote.quote)
             values = {found.expected, *(at.expected for at in found.occurrences)}
             hidden |= {
                 value for value in values if value and value in quote.quote and value not in masked_quote
             }
-            hidden |= {hit[0] for pattern in self._patterns for hit in re.finditer(pattern, quote.quote)}
             quote = Quote(self._text(quote.id), masked_quote)
-        parts = [part for part in hidden if part]
+        parts = [part for part in hidden | matched if part]
         return replace(
             found,
             origin=ids[found.origin],
-            message=self._text(found.message, parts),
+            message=mask(self._text(found.message, parts), _words([*self._secrets, *matched])),
             expected=self._text(found.expected, parts),
             evidence=quote,
             occurrences=tuple(
@@ -186,6 +187,12 @@ class _Redactor:
         if _ELLIPSIS in text:
             literals += [remnant for secret in self._secrets for remnant in _remnants(secret, text)]
         return mask(text, [*self._patterns, *map(re.escape, literals)])
+
+
+def _words(secrets: Sequence[str]) -> list[str]:
+    """Patterns for each word of the secrets, since a message can name a word alone, or in lower case."""
+    words = {word for secret in secrets for word in re.findall(r"\w+", secret)}
+    return [rf"(?i)\b{word}\b" for word in words if len(word) >= _SHORTEST_REMNANT]
 
 
 def _remnants(secret: str, text: str) -> list[str]:

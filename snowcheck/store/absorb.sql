@@ -24,3 +24,7 @@ WHERE run_key IN (SELECT run_key FROM arriving UNION ALL SELECT run_key FROM out
 
 -- The heir stays under every tag and commit that its shorter versions had.
 UPDATE _store.sightings SET run_key = outgrown.heir FROM outgrown WHERE sightings.run_key = outgrown.run_key;
+
+-- Tags that were stored before a `redact` pattern was set give way to the masked ones.
+UPDATE _store.sightings SET tags = incoming.tags FROM incoming_runs incoming
+WHERE sightings.run_key = incoming.run_key AND contains(incoming.tags::VARCHAR, '█');
