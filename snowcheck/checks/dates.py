@@ -114,7 +114,9 @@ class DateChecker:
         if item not in self._dates:
             text = item.text
             self._dates[item] = [
-                Dated(date_of(mark[0]), " ".join(mark[0].split()), _sentence(text, *mark.span()), item.id)
+                Dated(
+                    date_of(mark[0]), " ".join(mark[0].split()), sentence_around(text, *mark.span()), item.id
+                )
                 for mark in period_marks(text)
             ]
         return self._dates[item]
@@ -127,7 +129,7 @@ def _may_date_an_event(text: str) -> bool:
     return may_name_a_day(text) or not ("$" in text or "%" in text)
 
 
-def _sentence(text: str, start: int, end: int) -> str:
+def sentence_around(text: str, start: int, end: int) -> str:
     before = _SENTENCE_END.split(text[max(0, start - _REACH) : start + 1])[-1][:-1]
     return before + text[start:end] + _SENTENCE_END.split(text[end : end + _REACH], maxsplit=1)[0]
 

@@ -61,4 +61,6 @@ def _contains(text: str, key: str) -> bool:
     parts = re.findall(r"[^\W\d_]+|\d+", key)
     if not parts or max(parts, key=len) not in text:
         return False
-    return re.search(r"(?<![^\W_])" + r"[\W_]{0,2}".join(parts) + r"(?![^\W_])", text) is not None
+    return (
+        re.search(r"(?:(?<![^\W_])|(?<=\bv))" + r"[\W_]{0,2}".join(parts) + r"(?![^\W_])", text) is not None
+    )

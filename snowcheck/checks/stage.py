@@ -4,6 +4,7 @@ from snowcheck.checks.dates import DateChecker
 from snowcheck.checks.figures.checker import FigureChecker
 from snowcheck.checks.prose.checker import StatementChecker
 from snowcheck.checks.references import ReferenceChecker
+from snowcheck.checks.times import TimeChecker
 from snowcheck.config.settings import Settings
 from snowcheck.model.judgement import Judgement, StageView
 
@@ -12,7 +13,12 @@ class StageChecker:
     """One for each run. It is given the stages in order."""
 
     def __init__(self, settings: Settings) -> None:
-        self._exact = (FigureChecker(settings), DateChecker(settings), ReferenceChecker(settings))
+        self._exact = (
+            FigureChecker(settings),
+            DateChecker(settings),
+            TimeChecker(settings),
+            ReferenceChecker(settings),
+        )
         self._statements = StatementChecker(settings)
 
     def check(self, view: StageView) -> list[Judgement]:

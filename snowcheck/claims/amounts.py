@@ -25,14 +25,17 @@ _NOT_A_FIGURE = r"""
 _DIGITS = r"""
     \d{1,3}(?:(?:,|\{,\})\d{3})+(?!\d)(?:\.\d+)? | \d\d?(?:,\d\d)+,\d{3}(?!\d)(?:\.\d+)?
   | \d{1,3}(?:\.\d{3})+,\d+ | \d{1,3}(?:\.\d{3}){2,} | \d{1,3}(?:[\u202f'’]\d{3})+(?:[.,]\d+)?
-  | \d{1,3}(?:\ \d{3})+,\d\d?(?!\d) | (?<!\d,)\d+,\d\d?(?![\d]|[,.]\d)
+  | \d{1,3}(?:\ \d{3})+(?:,\d\d?(?!\d)|(?=\ ?€(?!\ ?\d))|(?<=\ 000)(?![.,]?\d))
+  | (?<!\d,)\d+,\d\d?(?![\d]|[,.]\d)
   | \d+(?:\.\d+)?(?:[eE][-+]?\d\d?(?!\w))? | \.\d+
 """
 _DIGIT = re.compile(r"\d")
 _GROUPING = re.compile("[{}\u202f'’ ]")
+_MULTIPLES = {"hundred": 100, "dozen": 12}
 _MINUS = "-−–"
 _LONGEST_NUMBER = 30
 _LARGEST_MINOR = 10
+_LARGEST_MINOR_IN_WORDS = 100
 _COUNTED = re.compile(r"(?:\b(?:ha[ds]|have|were|are|total(?:s|l?ed)?)|=) \Z")
 _RANGE = re.compile(r"\s?[-–—]\s?| to ")
 _CAPTION = re.compile(
@@ -65,7 +68,8 @@ class AmountReader:
                 (?P<skip>{_NOT_A_FIGURE})
               | (?<![\d][.,])(?P<when>{PERIOD})
               | (?:(?P<currency>{signs})\s{{0,3}}(?P<inner>[-−(]\s?)?)?(?<!\d\.)(?P<digits>{_DIGITS})
-              | (?P<words>(?:{words})(?:[-\ ](?:{words}))?)(?![A-Za-z])
+              | (?P<words>(?:{words})(?:\ (?:thousand|hundred)(?:\ and)?\ (?:{words})|-(?:{words})
+                  |(?<=ty)\ (?:{words})|\ hundred|\ dozen){{0,6}}(?:\ and\ a\ half)?)(?![A-Za-z])
             )""",
             re.VERBOSE,
         )
@@ -135,7 +139,7 @@ class AmountReader:
         plain = not (scale or unit)
         if self._is_name(lead, text[end : end + 1], plain) or (plain and mark[0].lower() == "one"):
             return None
-        number, decimals = _parse(digits) if digits else (self._spelled(mark["words"]), 0)
+        number, decimals = _parse(digits) if digits else self._spelled(mark["words"])
         if _is_negative(text, mark, end, previous):
             number = -number
             start -= lead[-1:] in tuple(_MINUS) or (lead[-1:] == "(" and bool(suffix["close"]))
@@ -143,7 +147,8 @@ class AmountReader:
             scale, unit = 0.01, "point" if unit == "basis_point" else "USD"
         countable = not (scale or decimals or unit.isupper() or unit in ("percent", "point"))
         minor = countable and (
-            not digits or abs(number) <= _LARGEST_MINOR or (plain and _in_a_name(lead, text[end : end + 3]))
+            abs(number) <= (_LARGEST_MINOR if digits else _LARGEST_MINOR_IN_WORDS)
+            or (plain and _in_a_name(lead, text[end : end + 3]))
         )
         bound = "above" if suffix["plus"] else self._bound(lead)
         return Amount(start, end, text[start:end], number, decimals, scale, unit, bound, minor)
@@ -172,8 +177,16 @@ class AmountReader:
             self._vocabulary.numbered
         )
 
-    def _spelled(self, words: str) -> float:
-        return sum(self._vocabulary.numbers.get(word, 0) for word in re.split("[- ]", words.lower()))
+    def _spelled(self, words: str) -> tuple[float, int]:
+        thousands = rest = 0.0
+        for word in words_in(words):
+            if word == "thousand":
+                thousands, rest = 1000 * rest, 0
+            else:
+                rest = rest * _MULTIPLES.get(word, 1) + self._vocabulary.numbers.get(
+                    word, 0.5 * (word == "half")
+                )
+        return thousands + rest, int(words.endswith("half"))
 
     def _bound(self, lead: str) -> str:
         lead = lead.rstrip().lower()
@@ -220,7 +233,7 @@ def _in_a_name(lead: str, following: str) -> bool:
     if following[:1] == " " and following[1:2].isupper() and lead[-1:] == " " and lead[-2:-1].isalpha():
         return True
     words = lead.split(" ")
-    return len(words) > 2 and not words[-1] and words[-2][:1].isupper() and words[-2].isalpha()
+    return len(words) > 2 and not words[-1] and words[-2][:1].isupper() and words[-2][-1].isalpha()
 
 
 def _as_range(text: str, low: Amount, high: Amount) -> tuple[Amount, Amount]:
@@ -235,7 +248,8 @@ def _as_range(text: str, low: Amount, high: Amount) -> tuple[Amount, Amount]:
     moved = gap == " to " and lead.endswith("from ") and "rang" not in lead
     scale, unit = low.scale or high.scale, low.unit or high.unit
     minor = low.minor and high.minor
+    ends = None if moved else (abs(low.number) * (scale or 1), high.size)
     return (
-        replace(low, scale=scale, unit=unit, bound="" if moved else "above", minor=minor),
-        replace(high, unit=high.unit or unit, bound="" if moved else "below", minor=minor),
+        replace(low, scale=scale, unit=unit, bound="" if moved else "above", minor=minor, ends=ends),
+        replace(high, unit=high.unit or unit, bound="" if moved else "below", minor=minor, ends=ends),
     )

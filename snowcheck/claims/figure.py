@@ -29,6 +29,8 @@ class Amount(Struct, frozen=True, gc=False):
     bound: str = ""
     # A small count, or a number that may be part of a name: its absence from the evidence proves little.
     minor: bool = False
+    # The sizes of both ends, if it is one end of a range.
+    ends: tuple[float, float] | None = None
 
     @property
     def size(self) -> float:
@@ -97,6 +99,8 @@ class Label(Struct, frozen=True, gc=False):
     change: bool = False
     # Equal for figures that stand in the same place of the same words. Empty if there are too few words.
     frame: str = ""
+    # What it is a rate of, as in "$5 per seat" or "a month".
+    per: str = ""
 
     @property
     def direction(self) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from snowcheck.claims.amounts import When, amount_reader
 from snowcheck.claims.figure import NO_PERIOD, NO_WORDS, Amount, Label, Period
@@ -38,6 +39,25 @@ _LEVEL_LEAD = re.compile(
 _MOVED_LEAD = re.compile(r"\b(up|down)(?: (?:about|approximately|around|nearly|roughly|almost))?\s*\Z")
 _COMPARISON = re.compile(r"\b(?:from|compared|versus|vs|prior|previous|than|over|since)\b")
 _OPENING = re.compile(r"[Bb]eginning|[Ss]tart of|[Oo]pening")
+_PERIODIC = {
+    "annual": "year",
+    "annually": "year",
+    "annum": "year",
+    "yearly": "year",
+    "yr": "year",
+    "quarterly": "quarter",
+    "monthly": "month",
+    "mo": "month",
+    "weekly": "week",
+    "daily": "day",
+    "hourly": "hour",
+    "hr": "hour",
+}
+_PER = re.compile(
+    r"(?: ?/ ?| (?:[a-z]+ )?per )(?!the\b)([a-z]+)"
+    r"| (?:[a-z]+ )?(?:an?|each|every) (year|quarter|month|week|day|hour)\b(?! (?:ago|earlier|before|later))"
+    r"| (annually|yearly|monthly|weekly|daily|each|apiece)\b"
+)
 _NAME_LENGTH = 6
 
 
@@ -83,7 +103,7 @@ def labels(
         # Words that name nothing can still be one line's own: "From 2023 to 2024: (5 - 4) / 4".
         frame = " ".join([*words_in(" ".join(gaps)), *sorted(setting.around)])
     wording = " ".join(sorted(setting.cues.union(*(words.cues for words in whole))))
-    stances = setting.cues & STANCES
+    stances = setting.cues & STANCES | ({"question"} if text.endswith("?") else NO_WORDS)
     found: list[Label] = []
     lead = gaps[0]
     for index, amount in enumerate(amounts):
@@ -103,10 +123,35 @@ def labels(
         if period.years and _OPENING.search(lead + tail):
             # The start of a year is the end of the one before.
             period = Period(period.years | {min(period.years) - 1})
-        place = f"{frame} {wording} {index}/{len(amounts)} {amount.kind} {period.order}" if frame else ""
-        found.append(Label(name, around, period, cues, change, place))
+        per = _per(gaps[index + 1], before)
+        place = (
+            f"{frame} {wording} {index}/{len(amounts)} {amount.kind} {period.order} {per}" if frame else ""
+        )
+        found.append(Label(name, around, period, cues, change, place, per))
+        if index and amount.ends and amount.ends == amounts[index - 1].ends:
+            found[-2:] = _of_one_range(*found[-2:])
         lead = next_lead
     return found
+
+
+def _of_one_range(low: Label, high: Label) -> tuple[Label, Label]:
+    """The words before a range and those after it belong to both of its ends."""
+    both = Label(
+        low.name | high.name,
+        low.around,
+        high.period or low.period,
+        low.cues | high.cues,
+        low.change,
+        per=high.per,
+    )
+    return replace(both, frame=low.frame), replace(both, frame=high.frame)
+
+
+def _per(following: str, before: Words) -> str:
+    if found := _PER.match(following):
+        word = found[found.lastindex or 0].lower()
+        return _PERIODIC.get(word, word.removesuffix("s"))
+    return next((_PERIODIC[term] for term in before.terms[-3:] if term in _PERIODIC), "")
 
 
 def _gaps(text: str, amounts: Sequence[Amount], whens: Sequence[When]) -> list[str]:

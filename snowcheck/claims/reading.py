@@ -22,8 +22,13 @@ from snowcheck.claims.words import key_words
 from snowcheck.model.judgement import Segment, SegmentForm
 
 _LONGEST_SENTENCE = 2000
+# Cents may be of any currency.
+_HUNDREDTHS = {"basis_point": "point", "cent": ""}
 _NOT_A_MEASURE = re.compile(r"(?:^| )(?:id|ids|index|page|rank|step|version|zip|phone|code|timestamp)$")
 _A_TIME = re.compile(r"^$|year|date|period|fy|founded|since|born|opened|built|released", re.IGNORECASE)
+_SELF_RATING = re.compile(
+    r"\W*(?:(?:my |overall )?confidence(?: level| score)?\W*:|I(?:'m| am) \S+ (?:sure|conf))", re.I
+)
 _OWN_ASSESSMENT = re.compile(r"confidence|priority|score$|relevance")
 
 
@@ -38,7 +43,9 @@ class Reading(Struct, frozen=True):
 def read_output(parts: Sequence[Segment], vocabulary: Vocabulary) -> Iterator[Reading]:
     for segment, reading in _readings(parts, vocabulary):
         key = key_words(segment.context[-1]).lower() if segment.form == "json" else ""
-        if not (_NOT_A_MEASURE.search(key) or _OWN_ASSESSMENT.search(key)):
+        if not (
+            _NOT_A_MEASURE.search(key) or _OWN_ASSESSMENT.search(key) or _SELF_RATING.match(segment.text)
+        ):
             yield reading
 
 
@@ -76,6 +83,7 @@ def _readings(
     reader = amount_reader(vocabulary)
     table: Table | None = None
     above: tuple[str, ...] = ()
+    block, subject = -1, Label()
     for segment in parts:
         if segment.form == "row":
             table = table or Table(setting_of((*segment.context, *above), vocabulary), vocabulary)
@@ -88,7 +96,18 @@ def _readings(
                 text = segment.text[start : start + _LONGEST_SENTENCE]
                 figures, found = _sentence(text, segment.form, segment.context, vocabulary)
                 if figures:
+                    if segment.block == block and not figures[0].label.name:
+                        figures = tuple(_named_after(figure, subject) for figure in figures)
+                    block, subject = segment.block, figures[0].label
                     yield segment, Reading(segment.start + start, figures, found)
+
+
+def _named_after(figure: Figure, subject: Label) -> Figure:
+    """In "Sales were 5 in 2023. In 2024 they were 6", the second sentence takes the first one's subject."""
+    own = figure.label
+    if own.name or figure.form == "json":
+        return figure
+    return replace(figure, label=replace(own, name=subject.name, around=own.around | subject.name))
 
 
 def _row(table: Table, segment: Segment, vocabulary: Vocabulary) -> Iterator[Reading]:
@@ -171,7 +190,9 @@ def _field(amount: Amount, context: tuple[str, ...], setting: Setting, vocabular
         if multiple and (word not in "mt" or unit.isupper()):
             scale = multiple
         elif measure and word in words[-2:] and naming[-1] != "per":
-            unit = unit or ("" if word == "m" or measure in ("basis_point", "cent") else measure)
+            if measure in _HUNDREDTHS:
+                amount, measure = replace(amount, scale=0.01), _HUNDREDTHS[measure]
+            unit = unit or ("" if word == "m" else measure)
         else:
             naming.append(word)
     name = frozenset(vocabulary.lexicon.read(" ".join(naming)).terms) or setting.name

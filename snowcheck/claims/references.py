@@ -19,12 +19,13 @@ _REFERENCE = re.compile(
         | [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b
         | (?!FY|CY|[QH][1-4]|USD|EUR|GBP)[A-Z]{1,8}[-_]?(?=[A-Z_-]{0,12}\d[A-Z_-]{0,6}\d[A-Z_-]{0,6}\d)
           [A-Z\d]{2,24}(?:[-_][A-Z\d]{1,12}){0,5}(?![\w]|[.,]\d)
+        | (?<!\d\.)v?\d{1,3}\.\d{1,2}\.\d{1,3}(?![\w]|\.\d)(?<!\d\d\.\d\d\.\d\d)
         | [a-z]{2,8}_(?=[A-Za-z]{0,12}\d)[A-Za-z\d]{6,40}\b))""",
     re.VERBOSE,
 )
 # Quick tests, of which any reference passes one.
 _SIGNS = ("://", "www.", "@", " et al", " v. ", "#", "_", "Xiv", "PMID", "ISBN")
-_CODE = re.compile(r"[0-9](?:(?<=[A-Z].)(?<!FY.)(?<!\WQ.)|(?<=[A-Z]-.)|[-.]\d{4})")
+_CODE = re.compile(r"[0-9](?:(?<=[A-Z].)(?<!FY.)(?<!\WQ.)|(?<=[A-Z]-.)|[-.]\d{4}|\.\d\d?\.\d)")
 _TRACKING = re.compile(r"[?&](?:utm_\w+|ref|fbclid|gclid)=[^&]*")
 
 
@@ -52,7 +53,9 @@ def references(text: str) -> Iterator[Reference]:
         elif kind == "paper":
             keys = (re.sub(r"^\D+", "", written),)
         else:
-            keys = (_address(written) if kind == "url" else comparable(written).lstrip("#"),)
+            keys = (
+                _address(written) if kind == "url" else re.sub(r"^#|^v(?=\d+\.)", "", comparable(written)),
+            )
         exact = kind in ("identifier", "email", "phone")
         yield Reference(
             found.start(), found.start() + len(written), "identifier" if exact else "citation", keys

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from snowcheck.claims.phrases import Phrase, Phrases
-from snowcheck.claims.words import Lexicon
+from snowcheck.claims.words import Lexicon, stems
 from snowcheck.config.packs import Pack, contents
 
 
@@ -36,12 +36,19 @@ class Vocabulary:
     units: dict[str, str]
     numbered: frozenset[str]
     ratios: dict[str, list[str]]
+    # Each metric that has synonyms, with all the words in them.
+    metrics: dict[str, frozenset[str]]
+    # The metrics whose sign matters, and the words that mean below zero.
+    signed: frozenset[str]
+    negative: frozenset[str]
     conclusions: tuple[VagueAmount, ...]
     # The conclusions' patterns, in the same order.
     vague: Phrases
     approval: Phrases
     refusal: Phrases
     rejection: Phrases
+    correction: Phrases
+    comparisons: dict[str, Phrases]
     # Both of the patterns below, for their quick test.
     rejects_a_quote: Phrases
     rejected_before: re.Pattern[str]
@@ -56,10 +63,16 @@ def vocabulary(packs: tuple[Pack, ...] = ()) -> Vocabulary:
     patterns = {name: "|".join(f"(?:{p.pattern})" for p in found) for name, found in phrases.items()}
     conclusions = msgspec.convert(_items(data[::-1], "conclusions"), tuple[VagueAmount, ...])
     ratios = _lists(data, "ratios")
+    synonyms = _lists(data, "synonyms")
+    lexicon = Lexicon(_items(data, "filler"), synonyms, _lists(data, "cues"), chain(*ratios.values()))
     return Vocabulary(
-        lexicon=Lexicon(
-            _items(data, "filler"), _lists(data, "synonyms"), _lists(data, "cues"), chain(*ratios.values())
-        ),
+        lexicon=lexicon,
+        metrics={
+            " ".join(stems(name)): frozenset(stems(" ".join((name, *others))))
+            for name, others in synonyms.items()
+        },
+        signed=frozenset(lexicon.read(", and ".join(_items(data, "signed"))).terms),
+        negative=frozenset(lexicon.read(", and ".join(_items(data, "negative"))).terms),
         bounds=_spellings(data, "bounds"),
         numbers={word: value for pack in data for word, value in pack.get("numbers", {}).items()},
         scales={word: value for pack in data for word, value in pack.get("scales", {}).items()},
@@ -72,6 +85,8 @@ def vocabulary(packs: tuple[Pack, ...] = ()) -> Vocabulary:
         approval=Phrases(phrases["approval"]),
         refusal=Phrases(phrases["refusal"]),
         rejection=Phrases(phrases["rejection"]),
+        correction=Phrases(phrases["correction"]),
+        comparisons={name: Phrases(phrases[name]) for name in ("greater", "lesser", "greatest", "least")},
         rejects_a_quote=Phrases([*phrases["rejected_before"], *phrases["rejected_after"]]),
         rejected_before=re.compile(rf"""(?:{patterns["rejected_before"]})[\s"“'(]*\Z"""),
         rejected_after=re.compile(rf"""[\s"”'),]*(?:{patterns["rejected_after"]})"""),

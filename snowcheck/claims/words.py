@@ -45,22 +45,22 @@ class Lexicon:
     ) -> None:
         """`others` is any more text whose words are worth knowing."""
         self._filler = frozenset(map(stem, filler))
-        self._known = {*self._filler, *_stems(" ".join(others))}
+        self._known = {*self._filler, *stems(" ".join(others))}
         # By a phrase's first stem: all of its stems, and the term or the cue that it gives.
         self._phrases: dict[str, list[tuple[list[str], str | None, str | None]]] = {}
         for name, phrases in synonyms.items():
             for phrase in (name, *phrases):
-                self._add(phrase, term=" ".join(_stems(name)))
+                self._add(phrase, term=" ".join(stems(name)))
         for cue, phrases in cues.items():
             for phrase in phrases:
                 self._add(phrase, cue=cue)
         self.read = lru_cache(maxsize=16384)(self._read)
 
     def _add(self, phrase: str, term: str | None = None, cue: str | None = None) -> None:
-        if stems := _stems(phrase):
-            self._known.update(stems)
-            listed = self._phrases.setdefault(stems[0], [])
-            listed.insert(0, (stems, term, cue))
+        if words := stems(phrase):
+            self._known.update(words)
+            listed = self._phrases.setdefault(words[0], [])
+            listed.insert(0, (words, term, cue))
             listed.sort(key=lambda entry: -len(entry[0]))
 
     def parted(self, run_together: str) -> str:
@@ -79,15 +79,15 @@ class Lexicon:
         return best[-1][1] if best[-1][0] < len(lowered) / 3 else run_together
 
     def _read(self, text: str) -> Words:
-        stems = _stems(text)
+        words = stems(text)
         terms, cues = [], []
         phrases, filler = self._phrases, self._filler
         resume = 0
-        for index, word in enumerate(stems):
+        for index, word in enumerate(words):
             if index < resume:
                 continue
             for phrase, term, cue in phrases.get(word, ()):
-                if stems[index : index + len(phrase)] == phrase:
+                if words[index : index + len(phrase)] == phrase:
                     resume = index + len(phrase)
                     if term:
                         terms.append(term)
@@ -113,7 +113,7 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(_UNSPACED.sub(_letter_pairs, text).lower())
 
 
-def _stems(text: str) -> list[str]:
+def stems(text: str) -> list[str]:
     return list(map(stem, filterfalse(str.isdecimal, words_in(text))))
 
 

@@ -4,7 +4,14 @@ from msgspec import Struct
 
 from snowcheck.checks.figures.known import Known
 from snowcheck.checks.figures.pool import Pool
-from snowcheck.checks.figures.values import distance, nearest_factor, same_amounts, units_agree
+from snowcheck.checks.figures.values import (
+    distance,
+    nearest_factor,
+    rebased,
+    same_amounts,
+    satisfies,
+    units_agree,
+)
 from snowcheck.claims.figure import Figure, Label, Period
 
 # Fits run from 0 to 1, and beyond that for the same place in the same words.
@@ -55,7 +62,8 @@ def timing(claim: Period, known: Period) -> int:
     if claim.months and known.months and claim.months.isdisjoint(known.months):
         return -1
     if not (claim.years and known.years):
-        return 0
+        dated = claim.years or known.years
+        return int(not dated and bool(claim.quarters & known.quarters or claim.months & known.months))
     if not claim.years.isdisjoint(known.years):
         return 1
     # A fiscal year that ends in January often goes by the year before.
@@ -131,6 +139,21 @@ def miscopied(pool: Pool, operand: Figure) -> Match | None:
     return max(found, key=lambda match: match.score, default=None)
 
 
+def meeting_bound(pool: Pool, claim: Figure) -> Match | None:
+    """A figure inside the claim's range, or not far past its bound, that its words could be about."""
+    amount, label = claim.amount, claim.label
+    reach = {"above": (amount.size, 2 * amount.size), "below": (amount.size / 2, amount.size)}
+    if not (ends := amount.ends or reach.get(amount.bound)):
+        return None
+    for known in pool.between(*ends):
+        other = known.figure.label
+        related = not (label.name and other.name) or fit(label, other) >= GOOD_FIT
+        alike = other.change == label.change and known.figure.amount.unit == amount.unit
+        if related and alike and known.kind == "source" and satisfies(claim, known):
+            return Match(known, 1, 0, 0, 0)
+    return None
+
+
 def _can_contradict(claim: Figure, known: Known, closeness: float, stage: str) -> bool:
     if closeness == SAME_WORDS and known.kind != "claim":
         return True
@@ -149,7 +172,9 @@ def _can_contradict(claim: Figure, known: Known, closeness: float, stage: str) -
         and not (stated.unit and other.unit)
     ):
         return False
-    if known.figure.label.change != claim.label.change or (other.bound in ("above", "below")):
+    if known.figure.label.change != claim.label.change or rebased(claim, known):
+        return False
+    if other.bound in ("above", "below") and not (stated.ends and stated.bound == other.bound):
         return False
     if stated.is_percentage != other.is_percentage:
         return False
@@ -221,7 +246,10 @@ def _stands_apart(label: Label, other: Match, match: Match) -> bool:
     if match.timing < 0:
         return True
     wanted, held = other.known.figure, match.known.figure
-    if other.known.value == match.known.value or other.fit < _FIT_TO_DISPLACE:
+    # Between cells of one table, a loose fit is enough.
+    cells = wanted.form == held.form == "row" and other.known.origin == match.known.origin
+    named = other.fit >= _FIT_TO_DISPLACE or (cells and match.fit < GOOD_FIT)
+    if other.known.value == match.known.value or not named:
         return False
     if wanted.label.name == held.label.name:
         marks, against = _naming(wanted) - held.label.around, _naming(held) - wanted.label.around
@@ -230,4 +258,10 @@ def _stands_apart(label: Label, other: Match, match: Match) -> bool:
         marks, against = wanted.label.name - held.label.name, held.label.name - wanted.label.name
         elsewhere = wanted.quote == held.quote or not marks <= held.label.around
         marked = bool(marks) and marks <= label.name and elsewhere and other.fit >= match.fit + 0.2
-    return marked and bool(against) and against.isdisjoint(label.around)
+    # With exactly the rival's name, the rest of the sentence is about other figures.
+    words = (
+        label.name
+        if label.name == wanted.label.name != held.label.name and len(label.name) > 1
+        else label.around
+    )
+    return marked and bool(against) and against.isdisjoint(words)

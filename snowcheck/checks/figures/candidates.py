@@ -8,6 +8,7 @@ from itertools import combinations, permutations, product
 from snowcheck.checks.figures.alignment import timing
 from snowcheck.checks.figures.known import Known
 from snowcheck.checks.figures.operands import Costed
+from snowcheck.checks.figures.pool import Pool
 from snowcheck.claims.expressions import Program, compile_shape
 from snowcheck.claims.figure import Figure
 from snowcheck.claims.vocabulary import Vocabulary
@@ -23,6 +24,8 @@ CHANGE = "nn-n/"
 NEAREST = 12
 _MOST_IN_THREES = 9
 _MOST_SERIES = 8
+_LONGEST_COLUMN = 60
+_REMAINDER = ("difference", "negation")
 
 
 def series(claim: Figure, operands: Sequence[Costed]) -> list[tuple[float, Known, Known]]:
@@ -68,6 +71,8 @@ def over_time(claim: Figure, pairs: Sequence[tuple[float, Known, Known]]) -> Ite
     moved = 0.0 if claim.label.change or "difference" in cues else 0.6
     for cost, new, old in pairs:
         rates = new.figure.amount.is_percentage
+        if rates and not (amount.unit or amount.scale or moved):
+            yield cost, DIFFERENCE, (new, old)
         if amount.is_percentage == rates:
             yield cost + moved, DIFFERENCE, (new, old)
             yield cost + (0.1 if "sum" in cues and moved else 0.9), SUM, (new, old)
@@ -100,7 +105,7 @@ def across(claim: Figure, operands: Sequence[Costed], most: int) -> Iterator[Can
             continue
         if amount.is_percentage == one.is_percentage and _addable(claim, first) and _addable(claim, second):
             yield cost + moved + (0.1 if "sum" in cues else 0.5), SUM, (first, second)
-            yield cost + (0.1 if "difference" in cues else 0.5), DIFFERENCE, (large, small)
+            yield cost + (0.5 if cues.isdisjoint(_REMAINDER) else 0.1), DIFFERENCE, (large, small)
             if "mean" in cues:
                 yield cost + 0.1, "nn+n/", (first, second, 2.0)
         if amount.unit == "percent" and (one.unit == other.unit or not (one.unit and other.unit)):
@@ -111,11 +116,19 @@ def across(claim: Figure, operands: Sequence[Costed], most: int) -> Iterator[Can
             yield cost + 1 - moved, CHANGE, (large, small, small)
             yield cost + 1, "nnn+/", (small, small, large)
         elif not amount.is_percentage:
-            ratio = cost + moved + (0.2 if "share" in cues or amount.unit == "times" else 0.6)
-            yield ratio, QUOTIENT, (large, small)
-            yield ratio, QUOTIENT, (small, large)
-            if not (one.is_money and other.is_money):
-                yield cost + moved + 0.6, PRODUCT, (first, second)
+            yield from _ratios_and_products(claim, cost + moved, small, large)
+
+
+def _ratios_and_products(claim: Figure, cost: float, small: Known, large: Known) -> Iterator[Candidate]:
+    amount, one, other = claim.amount, small.figure.amount, large.figure.amount
+    worded = "share" in claim.label.cues or amount.unit == "times" or claim.label.per
+    yield cost + (0.2 if worded else 0.6), QUOTIENT, (large, small)
+    yield cost + (0.2 if worded else 0.6), QUOTIENT, (small, large)
+    if not (one.is_money and other.is_money):
+        yield cost + 0.6, PRODUCT, (small, large)
+    elif amount.unit == one.unit != other.unit:
+        # The smaller is an exchange rate.
+        yield min(cost, 0.4), PRODUCT, (large, small)
 
 
 def _with_a_rate(claim: Figure, cost: float, rate: Known, base: Known) -> Iterator[Candidate]:
@@ -157,6 +170,21 @@ def totals(claim: Figure, operands: Sequence[Costed]) -> Iterator[Candidate]:
             added = "n" + "n+" * (len(terms) - 1)
             yield cost + (0.2 if "sum" in cues else 0.8), added, terms
             yield cost + (0.1 if "mean" in cues else 1.2), added + "n/", (*terms, float(len(terms)))
+
+
+def of_a_column(claim: Figure, operands: Sequence[Costed], pool: Pool) -> Iterator[Candidate]:
+    """A named cell's share of its column, or the column's sum or mean, though no other row is named."""
+    cues = claim.label.cues
+    for cost, known in in_period(claim, operands)[:3] if cues & {"share", "sum", "mean"} else ():
+        cell = known.anchor or known
+        column = tuple(known if other is cell else other for other in pool.column(cell))
+        if 1 < len(column) <= _LONGEST_COLUMN:
+            added = "n" + "n+" * (len(column) - 1)
+            if claim.amount.is_percentage and not known.percentage:
+                yield cost + 0.55, f"n{added}/", (known, *column)
+            elif "share" not in cues:
+                mean = "mean" in cues
+                yield cost + 0.55, added + "n/" * mean, (*column, *[float(len(column))] * mean)
 
 
 def longer(

@@ -1,8 +1,10 @@
 """Checks the figures of a run, a stage at a time."""
 
-from snowcheck.checks.figures.conclusions import conclusions
-from snowcheck.checks.figures.corrections import put_right, rejections
+from snowcheck.checks.figures.comparisons import comparisons
+from snowcheck.checks.figures.conclusions import ConclusionChecker
+from snowcheck.checks.figures.corrections import mark_corrected, put_right, rejections
 from snowcheck.checks.figures.display import true_text
+from snowcheck.checks.figures.durations import Calendar
 from snowcheck.checks.figures.evidence import Calculation, calculation, evidence_figures
 from snowcheck.checks.figures.explain import Explainer
 from snowcheck.checks.figures.known import Known
@@ -24,6 +26,7 @@ class FigureChecker:
         self._packs = settings.packs
         self._vocabulary = vocabulary(settings.packs)
         self._pool = Pool()
+        self._conclusions = ConclusionChecker(self._pool, self._vocabulary, settings.packs)
         self._calculations: dict[Evidence, Calculation | None] = {}
         self._owners: dict[Evidence, int] = {}
         # The figures that are or depend on an error, one for each value and label.
@@ -37,9 +40,12 @@ class FigureChecker:
         if grounding == "sources" and calls and len(calls) == sources:
             grounding = "prompts"
         outcomes = Outcomes(stage, grounding, view.unchecked_reason, self._packs)
-        explainer = Explainer(self._pool, outcomes, calls, grounding, self._vocabulary)
+        explainer = Explainer(
+            self._pool, outcomes, calls, grounding, self._vocabulary, Calendar(view.evidence)
+        )
         entries = entries_of(list(read_output(view.segments, self._vocabulary)), output)
         Sheet(stage, self._pool, explainer, calls).judge(entries)
+        mark_corrected(entries, outcomes, self._vocabulary)
 
         upstream = [
             known for known in self._tainted[-4 * _MOST_FOLLOWED :] if known.origin in view.ancestors
@@ -47,13 +53,15 @@ class FigureChecker:
         judged = [(entry, entry.known) for entry in entries if entry.known]
         wrong = {
             (k.value, k.figure.label.name): k
-            for _, k in reversed(judged)
-            if k.roots and not k.figure.rejected
+            for entry, k in reversed(judged)
+            if k.roots and not entry.figure.rejected
         }
         self._tainted += reversed(wrong.values())
+        in_hand = [*upstream, *wrong.values()]
         return [
             *(_judgement(stage, entry, known, upstream) for entry, known in judged),
-            *conclusions(view.segments, [*upstream, *wrong.values()], self._pool, self._vocabulary),
+            *self._conclusions.check(view, in_hand),
+            *comparisons(view.segments, in_hand, self._pool, self._vocabulary),
             *rejections(view.segments, output, upstream, self._vocabulary),
         ]
 

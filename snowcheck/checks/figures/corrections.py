@@ -2,13 +2,40 @@
 
 from collections.abc import Iterator, Sequence
 
-from snowcheck.checks.figures.alignment import GOOD_FIT, fit, mention, timing
+from msgspec.structs import replace
+
+from snowcheck.checks.figures.alignment import GOOD_FIT, Match, fit, mention, timing
 from snowcheck.checks.figures.known import Known
+from snowcheck.checks.figures.outcomes import Outcomes
+from snowcheck.checks.figures.sheet import Entry
 from snowcheck.checks.figures.values import tolerance
 from snowcheck.claims.figure import Label
 from snowcheck.claims.periods import period_in
 from snowcheck.claims.vocabulary import Vocabulary
 from snowcheck.model.judgement import Judgement, Place, Segment
+
+
+def mark_corrected(entries: Sequence[Entry], outcomes: Outcomes, vocabulary: Vocabulary) -> None:
+    """An error that stands beside its true value, as in "Changed 96 to 84", is only being quoted."""
+    for entry in entries:
+        wrong = entry.known
+        if not (wrong and wrong.roots and wrong.truth is not None) or wrong.fault or len(entry.sentence) < 2:
+            continue
+        if entry.figure.role != "stated" or wrong.computed_in == wrong.origin:
+            continue
+        for other in entry.sentence:
+            if _gives_true_value(other, wrong) and vocabulary.correction.search(entry.figure.quote.lower()):
+                entry.figure = replace(entry.figure, rejected=True)
+                if wrong.anchor:
+                    other.known = outcomes.restated(other.figure, Match(wrong.anchor, 1, 0, 0, 0))
+
+
+def _gives_true_value(entry: Entry, wrong: Known) -> bool:
+    known, figure = entry.known, entry.figure
+    if known is None or known.roots or figure.role != "stated" or wrong.truth is None:
+        return False
+    same_time = timing(figure.label.period, (wrong.anchor or wrong).figure.label.period) >= 0
+    return same_time and abs(wrong.truth - known.value) <= tolerance(figure.amount)
 
 
 def put_right(sound: Known, handed_over: Sequence[Known]) -> tuple[Place, ...]:

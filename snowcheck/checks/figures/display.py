@@ -15,6 +15,10 @@ _CLAUSE = re.compile(r"[;,] (?!\d{4})| (?:and|but|while|with|that) (?:an? |the )
 _TRAILING = re.compile(
     r"(?:[\s:(~-]| (?:is|was|were|are|of|at|to|by|an?|about|approximately|around|came|stood|ha[ds]))+\Z"
 )
+_SUBJECT_END = re.compile(
+    r"(?::| (?:is|was|were|are|of|at|came to))(?: (?:about|approximately|around))?[ (~-]*\Z"
+)
+_PRONOUN = re.compile(r" (?:it|that|this|they|you|we|there|which)\b", re.IGNORECASE)
 
 
 def tidy(text: str) -> str:
@@ -44,7 +48,11 @@ def title_of(claim: Figure) -> str:
         )
     lead = without_markup(claim.quote)[max(0, claim.amount.start - 200) : claim.amount.start]
     clause = _CLAUSE.split(re.split("[=≈]", lead)[0])[-1]
-    words = _TRAILING.sub("", " " + " ".join(clause.split())).split()
+    clause = " " + " ".join(clause.split())
+    # Only a subject makes a title: "Revenue was", but not "North made up" or "That is".
+    if not (re.search("[=≈]", lead) or _SUBJECT_END.search(clause)) or _PRONOUN.match(clause):
+        return ""
+    words = _TRAILING.sub("", clause).split()
     plain = 0 < len(words) <= _LONGEST_TITLE and not re.search(r"[$%(/\ue000]", "".join(words))
     return " ".join(words)[:1].upper() + " ".join(words)[1:] if plain and claim.role != "operand" else ""
 

@@ -12,16 +12,20 @@ from snowcheck.checks.figures.alignment import (
     displacing,
     is_sole,
     matches,
+    meeting_bound,
     miscopied,
     rival,
 )
 from snowcheck.checks.figures.calculators import calculated
+from snowcheck.checks.figures.durations import Calendar
 from snowcheck.checks.figures.evidence import Calculation
-from snowcheck.checks.figures.known import Known
-from snowcheck.checks.figures.outcomes import TOO_COMMON, TOO_SMALL, Outcomes, is_a_guess
+from snowcheck.checks.figures.known import Known, roots_of
+from snowcheck.checks.figures.mismatches import belongs_elsewhere, has_wrong_sign
+from snowcheck.checks.figures.outcomes import ASKED, TOO_COMMON, TOO_SMALL, Outcomes, is_a_guess
 from snowcheck.checks.figures.pool import Pool
+from snowcheck.checks.figures.units import is_physical
 from snowcheck.checks.figures.unstated import PLAINLY_MEANT, Derivation, derive
-from snowcheck.checks.figures.values import distance, slip, tolerance, within_bound
+from snowcheck.checks.figures.values import distance, satisfies, slip, tolerance
 from snowcheck.checks.figures.written import Worked, Working
 from snowcheck.claims.figure import Figure
 from snowcheck.claims.vocabulary import Vocabulary
@@ -46,7 +50,9 @@ class Explainer:
         calls: Sequence[Calculation],
         grounding: Grounding,
         vocabulary: Vocabulary,
+        calendar: Calendar,
     ) -> None:
+        self._calendar = calendar
         self._pool, self._outcomes, self._calls = pool, outcomes, calls
         self._grounding, self._vocabulary = grounding, vocabulary
 
@@ -60,13 +66,13 @@ class Explainer:
         best = found[0]
         if other := displacing(self._pool, claim, found):
             return self._outcomes.contradicted(claim, other) if self._is_telling(claim, best) else None
+        if has_wrong_sign(claim, found, self._vocabulary):
+            return self._outcomes.reversed(claim, best.known, best.fit)
+        if self._grounding == "sources" and belongs_elsewhere(claim, found, self._vocabulary):
+            return self._outcomes.mislabelled(claim, best)
         if not self._is_telling(claim, best):
             return None
-        if _is_reversed(claim, best) and all(
-            _is_reversed(claim, match) for match in found if match.fit >= GOOD_FIT
-        ):
-            return self._outcomes.reversed(claim, best.known, best.fit)
-        return self._outcomes.restated(claim, best)
+        return _with_twins(self._outcomes.restated(claim, best), found)
 
     def carried_over(self, operand: Figure) -> Known | None:
         """An operand that looks like a constant is one, unless it is a wrong figure that is still in hand."""
@@ -128,9 +134,14 @@ class Explainer:
         """What the claim is, once nothing simpler has explained it."""
         outcomes, amount = self._outcomes, claim.amount
         other = rival(self._pool, claim)
-        if other and within_bound(amount, other.known.value / other.factor):
+        if other and satisfies(claim, other.known, other.factor):
             return outcomes.restated(claim, other)
-        if other and other.fit == SAME_WORDS and other.known.kind != "claim":
+        if (
+            other
+            and other.fit == SAME_WORDS
+            and other.known.kind != "claim"
+            and other.known.figure.amount.unit == amount.unit
+        ):
             return outcomes.contradicted(claim, other)
         if known := self._step_of(claim, workings) or calculated(self._pool, claim, self._calls, outcomes):
             return known
@@ -149,7 +160,13 @@ class Explainer:
         return self._unexplained(claim, other, None if guessed else derivation)
 
     def _derived(self, claim: Figure, derivation: Derivation, other: Match | None) -> Known | None:
-        contested = other is not None and other.fit >= STRONG_FIT and derivation.cost > PLAINLY_MEANT
+        contested = (
+            other is not None
+            and other.fit >= STRONG_FIT
+            and derivation.cost > PLAINLY_MEANT
+            and not (claim.label.per and not other.known.figure.label.per)
+            and "negation" not in claim.label.cues
+        )
         worded = not claim.label.cues.isdisjoint(("sum", "mean", "difference", "share"))
         if derivation.standing == "wrong" or (contested and claim.amount.digits + worded < 5):
             return None
@@ -165,11 +182,13 @@ class Explainer:
 
     def _is_copied(self, claim: Figure) -> bool:
         found = matches(self._pool, claim)
-        return (
-            bool(found)
-            and found[0].known.figure.amount.units == claim.amount.units
-            and _shares_words(claim, found[0])
+        if not found or (held := found[0].known.figure.amount).units != claim.amount.units:
+            return False
+        in_full = held.scale is not None and (held.scale, held.unit) == (
+            claim.amount.scale,
+            claim.amount.unit,
         )
+        return _shares_words(claim, found[0]) or (in_full and not claim.label.change)
 
     def _unexplained(self, claim: Figure, other: Match | None, derivation: Derivation | None) -> Known:
         outcomes, amount = self._outcomes, claim.amount
@@ -184,11 +203,23 @@ class Explainer:
             return self._miscalculated(claim, derivation.worked, 1 - derivation.cost)
         if found or amount.minor:
             return outcomes.unchecked(claim, TOO_COMMON if found else TOO_SMALL)
-        return outcomes.absent(claim)
+        return self._loosely(claim) or outcomes.absent(claim)
+
+    def _loosely(self, claim: Figure) -> Known | None:
+        """What is left before a figure is called absent: a question, a duration, a bound."""
+        if "question" in claim.label.cues:
+            return self._outcomes.unchecked(claim, ASKED)
+        if self._calendar.spans(claim):
+            return self._outcomes.computed(claim, (), claim.amount.size, None)
+        return (
+            None if (met := meeting_bound(self._pool, claim)) is None else self._outcomes.restated(claim, met)
+        )
 
     def _is_contradicted(self, claim: Figure, other: Match, found: list[Match], certain: bool) -> bool:
         """`certain` means that the claim is wrong in any case, so a looser rival may say what is right."""
         if other.fit < (GOOD_FIT + 0.1 if certain else STRONG_FIT - 0.1) or is_a_guess(claim):
+            return False
+        if "question" in claim.label.cues or (other.fit < STRONG_FIT and self._calendar.spans(claim)):
             return False
         if found:
             return displacing(self._pool, claim, found) is not None
@@ -229,8 +260,14 @@ class Explainer:
 
 
 def _shares_words(claim: Figure, match: Match) -> bool:
-    known = match.known
-    return known.kind == "claim" or not claim.label.around.isdisjoint(known.figure.label.around)
+    """Or whether there are no words to share, or a physical unit says what both measure."""
+    ours, theirs = claim.label.around, match.known.figure.label.around
+    if match.known.kind == "claim" or not (ours and theirs and ours.isdisjoint(theirs)):
+        return True
+    translated = "".join(ours).isascii() != "".join(theirs).isascii()
+    return translated or (
+        is_physical(claim.amount.unit) and claim.amount.unit == match.known.figure.amount.unit
+    )
 
 
 def _credited(result: Known, found: Sequence[Match]) -> Known:
@@ -239,8 +276,19 @@ def _credited(result: Known, found: Sequence[Match]) -> Known:
     return replace(result, computed_in=earlier.computed_in) if earlier else result
 
 
-def _is_reversed(claim: Figure, match: Match) -> bool:
-    stated, other = claim.label, match.known.figure.label
-    signs = claim.amount.number > 0 and match.known.sign > 0 and match.known.figure.form != "row"
-    comparable = signs and stated.change and other.change and match.fit >= GOOD_FIT and not match.known.roots
-    return comparable and match.known.kind != "claim" and stated.direction * other.direction < 0
+def _with_twins(copy: Known, found: Sequence[Match]) -> Known:
+    """Parallel stages can make the same mistake, and a copy of it then belongs to each."""
+    best = found[0]
+    if not copy.roots or len(found) < 2:
+        return copy
+    born_in = {stage for stage, _, _ in best.known.roots}
+    twins = [
+        match.known
+        for match in found
+        if match.known.fault
+        and match.known.origin not in born_in
+        and match.known.value == best.known.value
+        and match.fit >= best.fit
+        and match.timing >= best.timing
+    ]
+    return replace(copy, roots=roots_of([copy, *twins])) if twins else copy

@@ -9,8 +9,8 @@ from snowcheck.checks.confidence import confidence
 from snowcheck.checks.figures.alignment import GOOD_FIT, Match
 from snowcheck.checks.figures.display import as_in_evidence, tidy, title_of, true_text
 from snowcheck.checks.figures.known import Known, as_written, roots_of
-from snowcheck.checks.figures.values import distance, slip, step, tolerance
-from snowcheck.claims.figure import Figure
+from snowcheck.checks.figures.values import distance, slip, step, tolerance, within_bound
+from snowcheck.claims.figure import Amount, Figure
 from snowcheck.claims.labels import STANCES
 from snowcheck.config.packs import Pack
 from snowcheck.model.findings import Quote, Verdict
@@ -20,6 +20,7 @@ from snowcheck.model.text import one_line
 ECHOED = "only a tool's echo of its own arguments holds it"
 TOO_SMALL = "a small count, which the evidence neither gives nor contradicts"
 TOO_COMMON = "the evidence has this value, but under no label that fits"
+ASKED = "it stands in a question"
 _LONGEST_QUOTE = 300
 
 
@@ -55,11 +56,7 @@ class Outcomes:
             unsigned_percentage=known.percentage and match.factor == 1,
         )
         rounded = amount.units != known.figure.amount.units
-        if (
-            truth is not None
-            and rounded
-            and abs(truth - copy.value) <= tolerance(amount) * shift * match.factor
-        ):
+        if truth is not None and rounded and _holds_anyway(amount, truth / (shift * match.factor)):
             return replace(copy, verdict="supported", roots=(), truth=None)
         if known.assumed and known.origin != self._stage and _is_stated_as_fact(claim, match):
             message = f"{tidy(amount.text)} was only an assumption at {known.origin}, and is stated as fact."
@@ -103,7 +100,7 @@ class Outcomes:
         message = f"{working} gives {right}, not {tidy(amount.text)}."
         if base.roots and truth is not None:
             message += f" With the true operands it is {true_text(known)}."
-        return self._faulty(known, rule, message, fit, next(filter(None, map(_quote, operands)), None))
+        return self._faulty(known, rule, message, fit, next(filter(None, map(quote_of, operands)), None))
 
     def contradicted(self, claim: Figure, other: Match) -> Known:
         known, amount = other.known, claim.amount
@@ -119,15 +116,24 @@ class Outcomes:
         giver = "the evidence gives" if source else f"{known.origin} worked out"
         message = f"{giver} {as_in_evidence(source or known, amount)}, not {tidy(amount.text)}."
         rule = "rounding-slip" if slipped else "contradicted-figure"
-        return self._faulty(wrong, rule, message, other.fit, _quote(known))
+        return self._faulty(wrong, rule, message, other.fit, quote_of(known))
 
     def reversed(self, claim: Figure, basis: Known, fit: float) -> Known:
-        """The size of a change is right, and its direction is not."""
+        """The size is right, and the direction or the sign is not."""
         size = claim.amount.size
         wrong = Known(claim, *as_written(claim), origin=self._stage, verdict="contradicted", truth=-size)
-        said, was = ("rise", "fall") if claim.label.direction > 0 else ("fall", "rise")
-        message = f"{tidy(claim.amount.text)} is given as a {said}, but the evidence shows a {was}."
-        return self._faulty(wrong, "contradicted-figure", message, fit, _quote(basis))
+        text = tidy(claim.amount.text)
+        message = f"{text} has the opposite sign in the evidence."
+        if claim.label.change and claim.label.direction:
+            said, was = ("rise", "fall") if claim.label.direction > 0 else ("fall", "rise")
+            message = f"{text} is given as a {said}, but the evidence shows a {was}."
+        return self._faulty(wrong, "contradicted-figure", message, max(fit, GOOD_FIT), quote_of(basis))
+
+    def mislabelled(self, claim: Figure, match: Match) -> Known:
+        known = Known(claim, *as_written(claim), origin=self._stage, verdict="unsupported")
+        what = "year" if match.fit else "metric"
+        message = f"the sources give {tidy(claim.amount.text)} only for another {what}."
+        return self._faulty(known, "unsupported-figure", message, 0, quote_of(match.known))
 
     def absent(self, claim: Figure) -> Known:
         """The evidence neither holds the claim nor yields it."""
@@ -166,6 +172,13 @@ def is_a_guess(claim: Figure) -> bool:
     return "assumption" in cues or (claim.amount.digits <= 3 and not cues.isdisjoint(("norm", "condition")))
 
 
+def _holds_anyway(amount: Amount, truth: float) -> bool:
+    """Whether a rounding of an error, or a bound on it, is also true of the true value."""
+    if amount.bound in ("above", "below"):
+        return within_bound(amount, truth) or abs(truth - amount.size) <= step(amount) / 2
+    return abs(truth - amount.size) <= tolerance(amount)
+
+
 def _is_stated_as_fact(claim: Figure, match: Match) -> bool:
     hedged = claim.amount.bound or not claim.label.cues.isdisjoint(STANCES)
     return claim.role == "stated" and match.fit >= GOOD_FIT and not hedged
@@ -184,7 +197,7 @@ def _on_own_scale(claim: Figure, match: Match) -> tuple[float, bool, float]:
     return amount.size * factor, scaled, factor / match.factor
 
 
-def _quote(known: Known) -> Quote | None:
+def quote_of(known: Known) -> Quote | None:
     """The evidence behind a figure. A model's word is never quoted as evidence."""
     source = known.anchor if known.kind == "claim" else known
     if source is None:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import count, islice
 
 from snowcheck.checks.figures.known import Known
 
@@ -98,9 +99,23 @@ class Pool:
         """The figures of its row or sentence in the evidence."""
         return self._rows.get((self._owner[known], known.figure.row), [])
 
+    def column(self, cell: Known) -> list[Known]:
+        """The cells above and below one in a table of the evidence, less any total."""
+        row, owner = self.row(cell), self._owner[cell]
+        if cell.figure.form != "row" or cell not in row:
+            return []
+        place, found = row.index(cell), [cell]
+        for direction in (-1, 1):
+            for number in islice(count(cell.figure.row + direction, direction), _MOST_CLAIMS):
+                other = self._rows.get((owner, number), [])
+                if len(other) != len(row) or other[place].figure.form != "row":
+                    break
+                found.append(other[place])
+        return sorted((k for k in found if "sum" not in k.figure.label.cues), key=self.order.__getitem__)
+
     def beside(self, known: Known, reach: int) -> list[Known]:
         place = self.order[known]
         return self._seen(self._all[max(0, place - reach) : place + reach + 1])
 
-    def latest(self, count: int) -> list[Known]:
-        return self._seen(self._all[-count:])
+    def latest(self, most: int) -> list[Known]:
+        return self._seen(self._all[-most:])

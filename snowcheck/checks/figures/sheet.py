@@ -87,7 +87,8 @@ def _continues(formula: Sum, entry: Entry, output: str) -> bool:
 def _is_no_claim(figure: Figure) -> bool:
     """A small threshold in a rule such as "buy if the ratio is above 1"."""
     amount = figure.amount
-    threshold = amount.minor and (amount.bound in ("above", "below") or "norm" in figure.label.cues)
+    bounded = amount.bound in ("above", "below") and not amount.ends
+    threshold = amount.minor and (bounded or "norm" in figure.label.cues)
     return threshold and figure.role == "stated"
 
 
@@ -136,11 +137,20 @@ class Sheet:
     def _settle(self, entry: Entry, known: Known | None) -> None:
         if known is None:
             return
-        if known.fault:
+        if known.fault and (other_end := _wrong_other_end(entry)):
+            known = replace(known, fault=None, roots=other_end.roots)
+        elif known.fault:
             known = replace(known, roots=(*known.roots, (self._stage, entry.start, entry.end)))
         entry.known = known
         if not entry.figure.rejected:
             self._pool.add_claim(known)
+
+
+def _wrong_other_end(entry: Entry) -> Known | None:
+    """A range that is wrong at both ends is one error."""
+    ends = entry.figure.amount.ends
+    others = (other.known for other in entry.sentence if ends and other.figure.amount.ends == ends)
+    return next((known for known in others if known and known.fault), None)
 
 
 def _levels_first(entry: Entry) -> tuple[int, bool, int]:

@@ -8,13 +8,13 @@ _NOT_PHYSICAL = frozenset({"", "percent", "point", "times"})
 
 def converted(value: float, unit: str, to_unit: str) -> float | None:
     """None if the two are the same unit, or do not measure the same thing."""
-    if unit == to_unit or not (_is_physical(unit) and _is_physical(to_unit)):
+    if unit == to_unit or not (is_physical(unit) and is_physical(to_unit)):
         return None
     line = _line(unit, to_unit)
     return None if line is None else line[0] + line[1] * value
 
 
-def _is_physical(unit: str) -> bool:
+def is_physical(unit: str) -> bool:
     return unit not in _NOT_PHYSICAL and not unit.isupper()
 
 

@@ -14,11 +14,11 @@ from msgspec import Struct
 
 from snowcheck.checks.figures import candidates
 from snowcheck.checks.figures.candidates import Candidate, Term
+from snowcheck.checks.figures.conversions import conversion
 from snowcheck.checks.figures.display import as_in_evidence
 from snowcheck.checks.figures.known import Known
-from snowcheck.checks.figures.operands import Costed, likely_operands, namesakes
+from snowcheck.checks.figures.operands import likely_operands, namesakes
 from snowcheck.checks.figures.pool import Pool
-from snowcheck.checks.figures.units import converted
 from snowcheck.checks.figures.values import THOUSANDS, THOUSANDTHS, distance, slip, tolerance, within_bound
 from snowcheck.checks.figures.written import Worked
 from snowcheck.claims.expressions import Program, evaluate, spelled_out
@@ -56,14 +56,16 @@ class _Try(NamedTuple):
 def derive(pool: Pool, claim: Figure, beside: Sequence[Known], vocabulary: Vocabulary) -> Derivation | None:
     amount = claim.amount
     operands = likely_operands(pool, claim, beside)
-    if conversion := _conversion(claim, operands):
-        return conversion
+    if found_conversion := conversion(claim, operands):
+        worked, follows, cost = found_conversion
+        return Derivation(worked, "follows" if follows else "wrong", cost)
     pairs = candidates.series(claim, operands)
     short = [
         *candidates.defined(claim, vocabulary, partial(namesakes, pool, claim)),
         *candidates.over_time(claim, pairs),
         *candidates.across(claim, operands, candidates.NEAREST),
         *candidates.totals(claim, operands),
+        *candidates.of_a_column(claim, operands, pool),
     ]
     margin = tolerance(amount)
     budget = _budget(amount.size, margin)
@@ -173,22 +175,3 @@ def _derivation(attempt: _Try, standing: Standing) -> Derivation:
         operands, size, None if truth is None else truth * factor, spelled_out(program, texts)[-1]
     )
     return Derivation(worked, standing, cost)
-
-
-def _conversion(claim: Figure, operands: Sequence[Costed]) -> Derivation | None:
-    amount = claim.amount
-    wrong = None
-    for cost, known in operands[:8]:
-        unit, true_value = known.figure.amount.unit, known.true_value
-        value = converted(known.sign * known.value, unit, amount.unit)
-        if value is None:
-            continue
-        truth = None if true_value is None else converted(known.sign * true_value, unit, amount.unit)
-        worked = Worked((known,), abs(value), truth and abs(truth), f"converting {as_in_evidence(known)}")
-        # The figure that it was converted from is itself rounded.
-        if abs(abs(value) - amount.size) <= max(2 * tolerance(amount), 0.01 * amount.size):
-            return Derivation(worked, "follows", cost)
-        near = distance(abs(value), amount.size) < _FARTHEST_MISS or amount.size == known.value
-        if cost <= 0.1 and near:
-            wrong = wrong or Derivation(worked, "wrong", cost)
-    return wrong

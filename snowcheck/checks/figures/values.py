@@ -9,6 +9,8 @@ from snowcheck.claims.figure import Amount, Figure
 THOUSANDS = (1e3, 1e6, 1e9)
 THOUSANDTHS = (1e-3, 1e-6, 1e-9)
 _LOOSEST_ROUNDING = 0.075
+_TIMES_A_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 52, "day": 365, "hour": 8760}
+_DAYS_IN = {"week": 7, "month": 30}
 _SLIP = 0.001
 _DIGITS_OF_A_BOUND = 3
 _FARTHEST_BEYOND_A_BOUND = 1.25
@@ -38,11 +40,19 @@ def slip(amount: Amount) -> float:
 
 def within_bound(amount: Amount, value: float) -> bool:
     """A figure with many digits is a quotation, even after "up to"."""
+    if amount.ends:
+        return amount.ends[0] <= value <= amount.ends[1]
     if amount.digits > _DIGITS_OF_A_BOUND:
         return False
     return (amount.bound == "above" and value >= amount.size) or (
         amount.bound == "below" and value <= amount.size
     )
+
+
+def satisfies(claim: Figure, known: Known, factor: float = 1) -> bool:
+    """Whether a known figure meets the claim's bound. One range is not the same as a wider one."""
+    ranges = claim.amount.ends and known.figure.amount.ends
+    return not ranges and within_bound(claim.amount, known.value / factor)
 
 
 def units_agree(claim: Figure, known: Known) -> bool:
@@ -56,6 +66,15 @@ def units_agree(claim: Figure, known: Known) -> bool:
     if other.is_percentage:
         return not stated.unit and stated.scale is None and (claim.bare or stated.decimals > 0)
     return not (stated.unit and other.unit)
+
+
+def rebased(claim: Figure, known: Known) -> float | None:
+    """If the two are rates for different lengths of time, what takes the known one to the claim's."""
+    ours, theirs = claim.label.per, known.figure.label.per
+    if ours != theirs and ours in _TIMES_A_YEAR and theirs in _TIMES_A_YEAR:
+        days = _DAYS_IN.get(ours) if theirs == "day" else None
+        return days or _TIMES_A_YEAR[theirs] / _TIMES_A_YEAR[ours]
+    return None
 
 
 def scales_agree(claim: Figure, known: Known, factor: float) -> bool:
@@ -99,13 +118,16 @@ def same_amounts(pool: Pool, claim: Figure) -> Iterator[tuple[Known, float]]:
     stated = claim.amount
     size, margin = stated.size, tolerance(stated)
     low, high = size - margin, size + margin
-    if stated.bound == "above":
-        high = max(high, min(size + 2 * margin, size * _FARTHEST_BEYOND_A_BOUND))
-    elif stated.bound == "below":
-        low = min(low, max(size - 2 * margin, size / _FARTHEST_BEYOND_A_BOUND))
+    if stated.bound == "above" and not stated.ends:
+        low, high = (
+            size - step(stated) / 2,
+            max(high, min(size + 2 * margin, size * _FARTHEST_BEYOND_A_BOUND)),
+        )
+    elif stated.bound == "below" and not stated.ends:
+        low, high = min(low, max(size - 2 * margin, size / _FARTHEST_BEYOND_A_BOUND)), size + step(stated) / 2
     for factor in _factors(claim) if size else (1,):
         for known in pool.between(low * factor, high * factor):
-            if units_agree(claim, known) and scales_agree(claim, known, factor):
+            if units_agree(claim, known) and scales_agree(claim, known, factor) and not rebased(claim, known):
                 yield known, factor
 
 
