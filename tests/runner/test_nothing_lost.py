@@ -30,28 +30,31 @@ def history(cli, write_jsonl, sql):
 def whole(cli, sql):
     """What an undisturbed audit stores."""
 
-    def audit(path):
-        cli("audit", path, "--db", "undisturbed.duckdb", "--workers", 1)
+    def audit(*paths):
+        cli("audit", *paths, "--db", "undisturbed.duckdb", "--workers", 1)
         return set(sql(PARTS, "undisturbed.duckdb"))
 
     return audit
 
 
 def test_after_sigkill_at_any_moment_a_rerun_picks_up_the_rest(processes, write_jsonl, sql, history, whole):
-    path = write_jsonl(runs(60))
-    expected, stored, moments = whole(path), history, random.Random(7)
-    for _ in range(4):
+    # Each round adds runs and ends in one that is held, so that a late kill still finds work to stop.
+    paths = [write_jsonl(runs(12, prefix), f"{prefix}.jsonl") for prefix in "abcd"]
+    held = write_jsonl(run("z-hold"), "held.jsonl")
+    expected, stored, moments = whole(held, *paths), history, random.Random(7)
+    for count in range(1, len(paths) + 1):
         mark = len(processes.begun()) + moments.randint(3, 8)
-        process = processes.audit(path, environment=OFTEN)
+        process = processes.audit(held, *paths[:count], environment=OFTEN)
         processes.until(lambda mark=mark: len(processes.begun()) >= mark)
         time.sleep(moments.uniform(0, 0.05))
         process.kill()
         assert process.wait() == -signal.SIGKILL
         before, stored = stored, set(sql(PARTS))
         assert before < stored < history | expected
+    processes.release()
     begun = len(processes.begun())
-    code, result, _ = processes.finish(processes.audit(path))
-    assert (code, result["summary"]["runs"]) == (1, 60)
+    code, result, _ = processes.finish(processes.audit(held, *paths))
+    assert (code, result["summary"]["runs"]) == (1, 49)
     assert set(sql(PARTS)) == history | expected
     assert len(processes.begun()) - begun == len((history | expected) - stored)
 
