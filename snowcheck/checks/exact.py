@@ -88,5 +88,5 @@ def exact_fault(
     quote: Quote | None = None,
     fit: float = 0.0,
 ) -> Fault:
-    signals = {"label_fit": fit, "digits": 1.0}
+    signals = {rule: 1.0, "label_fit": fit, "digits": 1.0}
     return Fault(rule, message, confidence("figures", signals, packs), subject, quote, signals)

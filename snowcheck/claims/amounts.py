@@ -69,7 +69,7 @@ class AmountReader:
               | (?<![\d][.,])(?P<when>{PERIOD})
               | (?:(?P<currency>{signs})\s{{0,3}}(?P<inner>[-−(]\s?)?)?(?<!\d\.)(?P<digits>{_DIGITS})
               | (?P<words>(?:{words})(?:\ (?:thousand|hundred)(?:\ and)?\ (?:{words})|-(?:{words})
-                  |(?<=ty)\ (?:{words})|\ hundred|\ dozen){{0,6}}(?:\ and\ a\ half)?)(?![A-Za-z])
+                  |(?<=ty)\ (?:{words})|\ hundred|\ dozen){{0,6}}(?:[-\ ]and[-\ ]a[-\ ]half)?)(?![A-Za-z])
             )""",
             re.VERBOSE,
         )

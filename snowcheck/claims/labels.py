@@ -33,10 +33,11 @@ _ATTACHING = re.compile(
     r"[^,;:.=]{0,60}?(?:\b(?:in|for|at|on|of|during|ended|ending|by|due|fiscal|year|the)\s+|\(\s*)|\s*"
 )
 _LEVEL_LEAD = re.compile(
-    r"\b(?:to|from|at|with|versus|vs\.?|reach\w*)"
+    r"\b(?:to|from|at|with|versus|vs\.?|reach\w*|than the(?: \w+)?)"
     r"(?: (?:about|approximately|around|nearly|just|over|an?))?[\s(]*\Z"
 )
 _MOVED_LEAD = re.compile(r"\b(up|down)(?: (?:about|approximately|around|nearly|roughly|almost))?\s*\Z")
+_MOVED_TAIL = re.compile(r"\s*(?:increase|decrease|rise|drop|decline|fall|growth|reduction)\b")
 _COMPARISON = re.compile(r"\b(?:from|compared|versus|vs|prior|previous|than|over|since)\b")
 _OPENING = re.compile(r"[Bb]eginning|[Ss]tart of|[Oo]pening")
 _PERIODIC = {
@@ -116,7 +117,7 @@ def labels(
         cues = before.cues | after.cues | stances
         if not found and not before.terms:
             cues |= setting.cues
-        cues, change = _movement(lead, amount, cues, after)
+        cues, change = _movement(lead, tail, amount, cues)
         period = periods[index]
         if period or "earlier" not in cues:
             period = period.within(setting.period)
@@ -178,14 +179,14 @@ def _last_clause(lead: str) -> str:
     return _STRONG_BREAK.split(lead)[-1]
 
 
-def _movement(lead: str, amount: Amount, cues: frozenset[str], after: Words) -> tuple[frozenset[str], bool]:
+def _movement(lead: str, tail: str, amount: Amount, cues: frozenset[str]) -> tuple[frozenset[str], bool]:
     """The cues with what the last words add, and whether the amount is a change rather than a level."""
     ending = lead[-28:].lower()
     if moved := _MOVED_LEAD.search(ending):
         return cues - MOVEMENTS | {"rise" if moved[1] == "up" else "fall"}, True
-    if level := _LEVEL_LEAD.search(ending):
+    if (level := _LEVEL_LEAD.search(ending)) and not _MOVED_TAIL.match(tail):
         return (cues | {"earlier"} if level[0].startswith("from") else cues - {"earlier"}), False
-    return cues, amount.unit == "point" or not cues.isdisjoint(MOVEMENTS) or bool(after.cues & MOVEMENTS)
+    return cues, amount.unit == "point" or not cues.isdisjoint(MOVEMENTS)
 
 
 def _periods(text: str, amounts: Sequence[Amount], whens: Sequence[When], respectively: bool) -> list[Period]:

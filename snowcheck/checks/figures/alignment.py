@@ -176,6 +176,8 @@ def _can_contradict(claim: Figure, known: Known, closeness: float, stage: str) -
         return False
     if other.bound in ("above", "below") and not (stated.ends and stated.bound == other.bound):
         return False
+    if stated.minor and known.figure.form == "json" and not known.figure.label.name <= claim.label.name:
+        return False
     if stated.is_percentage != other.is_percentage:
         return False
     return units_agree(claim, known) or stated.kind == other.kind
@@ -189,7 +191,9 @@ def displacing(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
     if best.known.roots and not (framed and best.timing < 0):
         return None
     if framed:
-        return None if any(match.known in framed for match in found) else rival(pool, claim)
+        # The same words may hold a formula before its result in one place, and after it in another.
+        held = [known for one in framed for known in pool.row(one)] if claim.role == "operand" else framed
+        return None if any(match.known in held for match in found) else rival(pool, claim)
     if claim.role == "operand":
         return None
     if best.timing < 0:
@@ -212,7 +216,12 @@ def is_sole(pool: Pool, known: Known) -> bool:
     """Whether nothing else in the evidence has its label, as the items of a list have one another's."""
     identity = _identity(known)
     namesakes = pool.named(known.figure.label.name, claims=False)
-    return not any(other.value != known.value and _identity(other) == identity for other in namesakes)
+    # A document may repeat a figure, but a key that recurs in JSON is a field of several records.
+    repeats = known.figure.form != "json"
+    return not any(
+        other is not known and not (repeats and other.value == known.value) and _identity(other) == identity
+        for other in namesakes
+    )
 
 
 def _identity(known: Known) -> tuple[object, ...]:

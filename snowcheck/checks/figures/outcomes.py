@@ -154,6 +154,7 @@ class Outcomes:
         title = title_of(claim)
         message = f"{title}: {message}" if title else message[0].upper() + message[1:]
         signals = {
+            rule: 1.0,
             "label_fit": min(fit, 1.0),
             "digits": min(amount.digits, 5) / 5,
             "gap": 0.0 if known.truth is None else math.sqrt(min(distance(known.value, known.truth), 1)),

@@ -19,7 +19,15 @@ from snowcheck.checks.figures.display import as_in_evidence
 from snowcheck.checks.figures.known import Known
 from snowcheck.checks.figures.operands import likely_operands, namesakes
 from snowcheck.checks.figures.pool import Pool
-from snowcheck.checks.figures.values import THOUSANDS, THOUSANDTHS, distance, slip, tolerance, within_bound
+from snowcheck.checks.figures.values import (
+    THOUSANDS,
+    THOUSANDTHS,
+    distance,
+    slip,
+    step,
+    tolerance,
+    within_bound,
+)
 from snowcheck.checks.figures.written import Worked
 from snowcheck.claims.expressions import Program, evaluate, spelled_out
 from snowcheck.claims.figure import Figure
@@ -30,6 +38,7 @@ Standing = Literal["follows", "reversed", "slip", "wrong"]
 # One candidate hits a figure by chance about (the width of its rounding / its size) / 3 of the time.
 _TRIES_FOR_EACH_STEP = 0.25
 _FEWEST_TRIES = 4
+_LONG_RESULT = 4
 _MOST_TRIES = 3000
 _TRIES_FOR_LONGER_FORMULAS = 200
 # Up to this cost, the words name the arithmetic plainly enough to call another result wrong.
@@ -100,7 +109,9 @@ def _near_miss(claim: Figure, tried: Sequence[_Try]) -> Derivation | None:
             return _derivation(attempt, "follows")
     found = _first_within(claim, tried[: _budget(amount.size, 4 * slip(amount))], slip(amount))
     if found and (found.cost <= PLAINLY_MEANT or amount.digits > 2):
-        return _derivation(found, "slip")
+        # With no working shown, a long result that is cut short rather than rounded is not worth a warning.
+        cut_short = amount.digits >= _LONG_RESULT and 0 < found.size - amount.size < step(amount)
+        return _derivation(found, "follows" if cut_short else "slip")
     return None
 
 
