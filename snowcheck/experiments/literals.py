@@ -11,7 +11,7 @@ from random import Random
 from typing import NamedTuple
 
 _NUMBER = re.compile(
-    r"""https?://\S+ | \[\^?\d+(?:,\s?\d+)*\]
+    r"""https?://\S+ | \[\^\d+\]
     | (?:(?<![\w.#])|(?<=\\[nt]))(?<!\d[,:])(?<![^\W\d]-)(?<![^\W\d]/)
       (?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)? | \d+(?:\.\d+)?)
       (?![.,:]?\d|-\w)

@@ -70,8 +70,12 @@ def evaluate(
         )
     for problem in found.problems:
         tell(f"error: {wording.problem(problem)}")
+    if not crashed and (unknown := sorted(set(kind or ()) - found.by_kind.keys())):
+        raise SnowcheckError(
+            f"--kind {unknown[0]}: no error is labelled so. Run without it to see the kinds."
+        )
     if not (crashed or found.errors or found.false_alarms.sound_claims.total):
-        raise SnowcheckError(f"{labels}: it labels nothing in these traces. Check the paths, and any --kind.")
+        raise SnowcheckError(f"{labels}: it labels nothing in these traces. Check the paths.")
     write_report(format, found, blocks(found), sys.stdout)
     if catch_rates:
         write_catch_rates(found, catch_rates)
