@@ -30,7 +30,10 @@ def percent(share: float) -> str:
 
 
 def interval(low: float | None, high: float | None) -> str:
-    return "" if low is None or high is None else f"{low * 100:.0f}–{high:.0%}"
+    """An interval that leaves room for doubt never reads as 0–0% or 100–100%."""
+    if low is None or high is None:
+        return ""
+    return f"{min(low, 0.99) * 100:.0f}–{max(high, 0.01):.0%}"
 
 
 def escape_rate(boundary: Boundary) -> str:

@@ -20,6 +20,7 @@ _LABELS: dict[Grouping, str] = {
     "month": "strftime(time, '%Y-%m-01')",
 }
 _LONGEST_BY_DAY, _LONGEST_BY_WEEK = timedelta(days=21), timedelta(weeks=26)
+_FIRST_READ = 300
 
 
 def read_history(reader: Reader, scope: Scope, groupings: Sequence[Grouping] = ()) -> History:
@@ -46,12 +47,18 @@ def read_history(reader: Reader, scope: Scope, groupings: Sequence[Grouping] = (
 
 
 def runs_with_findings(reader: Reader) -> Iterator[RunAudit]:
-    """Of the runs that `read_history` chose."""
-    keys = reader.rows(
-        "SELECT run_key FROM chosen WHERE errors + warnings > 0 "
-        "OR run_key IN (SELECT run_key FROM lost_facts)"
-    )
-    return reader.run_audits(key for (key,) in keys)
+    """Of the runs that `read_history` chose. The gravest come early, so a report fills up with them."""
+    keys = reader.rows("""
+        SELECT run_key FROM chosen LEFT JOIN hallucinations h USING (run_key)
+        WHERE h.id IS NOT NULL OR run_key IN (SELECT run_key FROM lost_facts) GROUP BY run_key
+        ORDER BY max((severity = 'error', h.shipped, cardinality(states), confidence, time)) DESC, run_key
+    """)
+    # Each read scans the table and ignores the order, so there are few of them, and the first are small.
+    start = 0
+    while start < len(keys):
+        end = 2 * start + _FIRST_READ
+        yield from reader.run_audits(key for (key,) in keys[start:end])
+        start = end
 
 
 def _summary(reader: Reader) -> Summary:

@@ -10,19 +10,19 @@ from snowcheck.analysis.replay import Carrier, Route
 from snowcheck.model.findings import State
 from snowcheck.store.reader import Reader
 
-# (position, stage name, state, final), in run order.
+# (position, stage name, state, whether the error shipped from it), in run order.
 _Carriers = list[tuple[int, str, State, bool]]
 # (from position, to position, outcome, state, to state), in run order.
 _Crossings = list[tuple[int, int, str, State, State | None]]
 
 _SHAPES = """
 WITH carried AS (
-    SELECT run_key, pipeline, id AS hallucination_id, unnest(map_keys(states)) AS id,
+    SELECT run_key, pipeline, id AS hallucination_id, shipped, unnest(map_keys(states)) AS id,
         unnest(map_values(states)) AS state
     FROM hallucinations SEMI JOIN chosen USING (run_key) WHERE severity = 'error'
 ), carriers AS (
     SELECT run_key, hallucination_id, carried.pipeline,
-        list_sort(list((position, name, state, final))) AS carriers
+        list_sort(list((position, name, state, final AND shipped))) AS carriers
     FROM carried JOIN stages USING (run_key, id) GROUP BY ALL
 ), met AS (
     SELECT c.run_key, hallucination_id,

@@ -115,7 +115,8 @@ def test_the_boundaries(shown, plain):
         for state, by_outcome in boundary.pop("by_state").items():
             outcomes = (
                 plain(
-                    f"SELECT list(outcome) FROM crossings WHERE {ARRIVED} AND [pipeline, from_name, to_name, state] = ?",
+                    f"SELECT list(outcome) FROM crossings WHERE {ARRIVED} "
+                    "AND [pipeline, from_name, to_name, state] = ?",
                     [*key, state],
                 )
                 or []
@@ -170,7 +171,8 @@ def test_the_trend_and_the_tables_by_tag_and_day(shown, plain):
         assert sum(row["runs"] for row in breakdown["slices"]) >= len(RUNS)
         for row in breakdown["slices"]:
             assert (row["runs"], row["errors"], row["shipped"], *counts(row["runs_shipping"])) == plain(
-                f"SELECT count(*), sum(errors), sum(shipped), count_if(shipped > 0), count_if(checked) {runs}",
+                f"SELECT count(*), sum(errors), sum(shipped), count_if(shipped > 0), "
+                f"count_if(checked) {runs}",
                 row["label"],
             )
             assert counts(row["escapes"]) == escaped(
@@ -190,7 +192,8 @@ def test_the_table_by_model(shown, plain):
             row["label"],
         )
         assert (row["runs"], checked) == plain(
-            f"SELECT count(DISTINCT run_key), count(DISTINCT run_key) FILTER ({CHECKED} > 0) FROM stages WHERE model = ?",
+            f"SELECT count(DISTINCT run_key), count(DISTINCT run_key) FILTER ({CHECKED} > 0) "
+            "FROM stages WHERE model = ?",
             row["label"],
         )
         handed = "(run_key, to_stage) IN (SELECT (run_key, id) FROM stages WHERE model = ?)"
@@ -203,7 +206,8 @@ def test_the_service_levels(shown, plain):
     for field, period in (("faithfulness", report["period"]), ("baseline", report["baseline"])):
         runs = f"FROM runs WHERE time >= '{period['since']}' AND time < '{period['until']}'"
         assert period["runs"] == plain(f"SELECT count(*) {runs}") > 0
-        where = f"run_key IN (SELECT run_key {runs}) AND pipeline = ? AND name = coalesce(?, name) AND model = coalesce(?, model)"
+        where = f"run_key IN (SELECT run_key {runs}) AND pipeline = ? "
+        where += "AND name = coalesce(?, name) AND model = coalesce(?, model)"
         for level in report["levels"]:
             assert counts(level[field]) == faithful(
                 plain, where, level["pipeline"], level["stage"], level["model"]
@@ -221,7 +225,8 @@ def test_the_plan(shown, plain):
         assert plan["placements"][0]["shipped"] == plan["shipped"]
         for state in STATES:
             fates = plain(
-                f"SELECT list(coalesce(to_state, outcome)) FROM crossings WHERE {ARRIVED} AND [pipeline, state] = ?",
+                f"SELECT list(coalesce(to_state, outcome)) FROM crossings WHERE {ARRIVED} "
+                "AND [pipeline, state] = ?",
                 [plan["pipeline"], state],
             )
             for fate, rate in plan["chain"]["matrix"][state].items():

@@ -4,6 +4,7 @@ from itertools import combinations
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from pytest import approx
 
 from snowcheck.analysis import gate_plan
@@ -78,6 +79,12 @@ def test_an_error_is_followed_through_a_stage_that_was_not_recorded(plan):
     trail = {"collect": "raw", "write": "narrative", "review": "invisible"}
     store(make_run("r", trail, stages={"analyse": {"output": None}}))
     assert shipped(plan())["every_handoff"] == approx(RAW * NARRATIVE)
+
+
+def test_an_error_in_an_answer_that_a_live_gate_withheld_did_not_ship(plan):
+    run = make_run("r", SHIPPED, stages={"review": {"gate": "escalate"}})
+    store(replace(run, hallucinations=(replace(run.hallucinations[0], shipped=False),)))
+    assert plan()["shipped"] == 0
 
 
 def simulated(runs, gated, rng, rounds=400):

@@ -1,4 +1,7 @@
+import base64
+import json
 import re
+import zlib
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -135,6 +138,25 @@ def test_every_command_fits_80_columns_and_cuts_no_figure(cli):
         assert max(map(len, said.splitlines())) <= 80
         assert "1,2" in said
         assert "…" not in said
+
+
+def test_a_table_that_is_too_wide_is_split_in_two(cli):
+    model = "a-model-with-a-long-name"
+    store(make_run("r", *[SHIPPED] * 400, stages={name: {"model": model} for name in SHIPPED}))
+    lines = cli("report", "--by", "model").out.partition("By model\n")[2].splitlines()[:4]
+    assert [" ".join(line.split()) for line in lines] == [
+        "Model Runs Errors Shipping Rate 95% CI",
+        f"{model} 1 400 1/1 100%* 21–100%",
+        "Model Escaped Rate 95% CI",
+        f"{model} 1,200/1,200 100% 99–100%",
+    ]
+
+
+def test_the_html_report_lists_every_finding_of_a_long_history(cli):
+    store(*(make_run(f"r{n}", SHIPPED if n % 2 else CAUGHT) for n in range(700)), make_run("clean"))
+    packed = re.findall(r"eJ[A-Za-z0-9+/]{30,}=*", cli("report", "--format", "html").out)
+    rows = max((json.loads(zlib.decompress(base64.b64decode(part))) for part in packed), key=len)
+    assert sorted(row["run"] for row in rows) == sorted(f"r{n}" for n in range(700))
 
 
 def test_names_from_a_trace_stay_text(cli):

@@ -15,7 +15,7 @@ from snowcheck.report.console import console_for, print_hanging, shown
 
 Tone = Literal["", "bold", "dim", "red", "green", "yellow"]
 
-_NARROWEST_NAME = 8
+_NARROWEST_NAME, _UNBROKEN_NAME = 8, 24
 
 
 class Heading(Struct, frozen=True):
@@ -38,6 +38,8 @@ class Table(Struct, frozen=True):
     names: int = 1
     # One for each row, or none.
     tones: Sequence[Tone] = ()
+    # Where it is too wide, the columns from this one on go in a second table.
+    split: int | None = None
 
 
 Block = Heading | Line | Item | Table
@@ -63,15 +65,23 @@ def _print(console: Console, blocks: Iterable[Block]) -> None:
             print_hanging(console, "", block.text, block.tone)
         elif isinstance(block, Item):
             print_hanging(console, "- ", block.text)
-        elif _fits(block, console.width):
-            _print_table(console, block)
         else:
-            _print_records(console, block)
+            for part in _parts(block, console.width):
+                fits = _fits(part, console.width, _NARROWEST_NAME)
+                (_print_table if fits else _print_records)(console, part)
 
 
-def _fits(table: Table, width: int) -> bool:
+def _parts(table: Table, width: int) -> list[Table]:
+    if table.split is None or _fits(table, width, _UNBROKEN_NAME):
+        return [table]
+    names, split, lines = table.names, table.split, (table.headings, *table.rows)
+    halves = [line[:split] for line in lines], [(*line[:names], *line[split:]) for line in lines]
+    return [Table(headings, rows, names, table.tones) for headings, *rows in halves]
+
+
+def _fits(table: Table, width: int, name_width: int) -> bool:
     widths = [max(map(cell_len, column)) for column in zip(table.headings, *table.rows, strict=True)]
-    needed = sum(min(each, _NARROWEST_NAME) for each in widths[: table.names]) + sum(widths[table.names :])
+    needed = sum(min(each, name_width) for each in widths[: table.names]) + sum(widths[table.names :])
     return needed + 2 * (len(widths) - 1) <= width
 
 

@@ -94,7 +94,8 @@ def _origins(history: History, pipeline: str, where: str) -> Iterator[Block]:
         for o in origins
     ]
     yield Heading(f"Where errors are born{where}")
-    yield Table(("Stage", "Errors", "Shipped", "Warnings", "Faithful claims", "Rate ", "95% CI"), rows)
+    headings = "Stage", "Errors", "Shipped", "Warnings", "Faithful claims", "Rate ", "95% CI"
+    yield Table(headings, rows, split=4)
     yield from cells.starred(origin.faithfulness for origin in origins)
 
 
@@ -147,7 +148,8 @@ def _breakdown(breakdown: Breakdown, title: str, checks: Sequence[str]) -> Itera
     ]
     yield Heading(title)
     shares = "Rate ", "95% CI"
-    yield Table((breakdown.by.title(), "Runs", "Errors", "Shipping", *shares, "Escaped", *shares), rows)
+    headings = breakdown.by.title(), "Runs", "Errors", "Shipping", *shares, "Escaped", *shares
+    yield Table(headings, rows, split=6)
     meaning = "Shipping: checked runs that shipped an error. Escaped: errors at all handoffs."
     if breakdown.by == "model":
         meaning = "Errors, Shipping: born in the model's stages. Escaped: errors handed to it."

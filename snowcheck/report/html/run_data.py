@@ -33,6 +33,7 @@ def row(run: RunAudit, found: Hallucination, excuses: Mapping[str, str]) -> Json
         "origin": names[found.origin],
         "states": list(found.states.items()),
         "corrected": any(crossing.outcome == "corrected" for crossing in found.crossings),
+        "dropped": any(crossing.outcome == "dropped" for crossing in found.crossings),
         "escaped": [
             f"{names[crossing.from_stage]} → {names[crossing.to_stage]}"
             for crossing in found.crossings

@@ -141,7 +141,7 @@ def test_both_themes_follow_the_system_and_pass_an_accessibility_check(open_repo
     # The checker fetches style sheets unless told not to.
     results = Axe().run(page, options={"preload": False})
     assert results.violations_count == 0, results.generate_report()
-    page.get_by_role("button", name="Dark theme").click()
+    page.get_by_role("button", name="Dark theme" if scheme == "light" else "Light theme").click()
     assert (page.evaluate(red) > 128) == (scheme == "dark")
 
 

@@ -122,10 +122,11 @@ function searchable(row) {
   return [row.id, row.run, row.pipeline, row.origin, row.rule, row.message].join(" ").toLowerCase();
 }
 
-/** The states that the finding went through, and its correction if that was its end. */
+/** The states that the finding went through, and its end if it did not ship. */
 function path(row) {
   const steps = row.states.map(([stage, state]) => Object.assign(badge(state, state), { title: visible(stage) }));
-  if (row.corrected && !row.shipped) steps.push(badge("corrected", "corrected"));
+  const end = !row.shipped && ["corrected", "dropped"].find((outcome) => row[outcome]);
+  if (end) steps.push(badge(end, end));
   const extra = steps.length - LONGEST_PATH + 1;
   if (extra > 1) steps.splice(2, extra, badge("plain", `${extra} more`));
   return steps.map((step, index) => [index && make("span", { ariaHidden: "true" }, "\u203a"), step]);

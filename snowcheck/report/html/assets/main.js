@@ -3,12 +3,12 @@
 function startTheme() {
   const setDark = (dark) => {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
-    byId("theme").ariaPressed = String(dark);
+    byId("theme").textContent = dark ? "Light theme" : "Dark theme";
+    byId("theme").onclick = () => setDark(!dark);
   };
   const system = matchMedia("(prefers-color-scheme: dark)");
   setDark(system.matches);
   system.onchange = () => setDark(system.matches);
-  byId("theme").onclick = () => setDark(byId("theme").ariaPressed !== "true");
 }
 
 function startFlow() {
