@@ -13,7 +13,7 @@ from snowcheck.ingest.conventions.vocabulary import vocabulary
 from snowcheck.ingest.copies import MOSTLY, share_copied, unescaped
 from snowcheck.ingest.graph.calls import recorded_calls
 from snowcheck.ingest.graph.evidence import Gatherer
-from snowcheck.ingest.graph.implied import implied_calls
+from snowcheck.ingest.graph.implied import implied_calls, lend_inputs
 from snowcheck.ingest.graph.links import link_turns
 from snowcheck.ingest.graph.owners import assign_owners
 from snowcheck.ingest.graph.records import Turn
@@ -43,6 +43,7 @@ def run_from_spans(spans: Sequence[Span], settings: Settings) -> Run | None:
         # Coarse clocks give ties, and everything after this relies on a strict order.
         call.start = max(call.start, before.start + 1)
     assign_owners(calls, words)
+    lend_inputs(recorded)
     threads = threads_of(calls, words)
     turns = turns_of(threads, attach_tools(steps, threads, words), words)
     gatherer = Gatherer(turns, link_turns(turns, words), words)

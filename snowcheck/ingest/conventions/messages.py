@@ -15,6 +15,7 @@ from snowcheck.ingest.conventions.parts import (
     request,
     result_text,
 )
+from snowcheck.ingest.conventions.printed import printed_object
 from snowcheck.ingest.conventions.steps import Step
 from snowcheck.ingest.values import Record, as_name, as_record, as_string, decoded, first
 
@@ -68,9 +69,14 @@ def read_messages(step: Step, field: str, role: Speaker) -> tuple[Message, ...] 
             step.losses.pop(field, None)
             return tuple(found)
         best = max(best, found, key=len)
-        if best and not lost and not step.span.dropped_attributes:
+        if best and not lost and not step.span.dropped_attributes and not _has_hollow_result(data):
             break
     return tuple(best) or None
+
+
+def _has_hollow_result(data: Any) -> bool:
+    """Some instrumentors flatten only a message's text, which leaves nothing of a tool's result."""
+    return isinstance(data, list) and {"message": {"role": "tool"}} in data
 
 
 def _is_empty(data: Any) -> bool:
@@ -90,6 +96,8 @@ def _found(value: Any, role: Speaker, depth: int) -> list[Message]:
         if value and all(map(is_part, value)) and not any("call_id" in item for item in value):
             return _from_parts(parts(value), role, None)
         return [message for item in value for message in _found(item, role, depth + 1)]
+    if depth and "role" in (printed := printed_object(value) or {}):
+        value = printed
     if not isinstance(value, dict):
         return []
     record = _without_class(value)

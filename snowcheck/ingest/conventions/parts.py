@@ -5,18 +5,24 @@ import re
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from snowcheck.ingest.conventions.printed import printed_object
 from snowcheck.ingest.values import Record, as_name, as_record, as_string, decoded, first
 
 
 class Request(Struct, frozen=True):
-    """A model's call of a tool. Where it has no id, its name and arguments stand for one."""
+    """A model's call of a tool. Where it has no id, its signature stands for one."""
 
     id: str
     name: str
     arguments: str
     # The provider runs it, so that no span or message need hold the result.
     hosted: bool = False
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name} {self.arguments}"
 
 
 class Result(Struct, frozen=True):
@@ -56,6 +62,7 @@ _KINDS_BY_KEY: dict[str, _Kind] = {
 _TEXT_PART_KEYS = frozenset(
     ("text", "json", "type", "block_type", "annotations", "thought", "thought_signature", "_meta", "meta")
 )
+_TOOL_NAMES = ("name", "toolName", "tool_name")
 _RESULT_IDS = ("tool_call_id", "call_id", "tool_use_id", "toolUseId", "toolCallId", "id")
 _RESULT_KEYS = ("response", "result", "output", "content", "server_tool_call_response")
 _WRAPPERS = ("result", "output", "outputs", "return_value", "response")
@@ -85,11 +92,12 @@ def parts(content: Any) -> list[Part]:
 def request(call: Record, hosted: bool = False) -> Request:
     call = as_record(call.get("tool_call")) or call
     spec = as_record(first(call, "function", "custom", "server_tool_call")) or call
-    name = as_name(first(spec, "name", "toolName") or first(call, "name", "type")) or "tool"
+    name = as_name(first(spec, *_TOOL_NAMES) or first(call, "name", "type")) or "tool"
     given = first(spec, "arguments", "args", "input", "action", "queries")
     arguments = "" if given is None else as_string(decoded(given))
     call_id = as_name(first(call, "call_id", "toolCallId", "toolUseId", "tool_call_id", "id"))
-    return Request(call_id or f"{name} {arguments}", name, arguments, hosted)
+    made = Request(call_id or "", name, arguments, hosted)
+    return made if call_id else replace(made, id=made.signature)
 
 
 def result_text(value: Any) -> str:
@@ -144,9 +152,11 @@ def _kind(part: Record) -> tuple[_Kind | None, Record]:
             return _KINDS_BY_KEY[key], part[key]
     if "call_id" in part and "content" in part:
         return "result", part
+    if "result" in part and isinstance(origin := part.get("origin"), dict):
+        return "result", origin | part
     if part.keys() == {"json"}:
         return "text", part
-    return ("request", part) if "arguments" in part and "name" in part else (None, part)
+    return ("request", part) if "arguments" in part and first(part, *_TOOL_NAMES) else (None, part)
 
 
 def _part(item: Any) -> Part | None:
@@ -158,7 +168,7 @@ def _part(item: Any) -> Part | None:
     if kind == "result":
         key = next((key for key in _RESULT_KEYS if part.get(key) is not None), None)
         text = None if key is None else result_text(part[key])
-        return Result(as_name(first(part, *_RESULT_IDS)), as_name(first(part, "name", "toolName")), text)
+        return Result(as_name(first(part, *_RESULT_IDS)), as_name(first(part, *_TOOL_NAMES)), text)
     if kind == "attachment":
         source = as_record(part.get("source"))
         return as_string(source.get("data", "")) if source.get("type") == "text" else Attachment()
@@ -172,15 +182,8 @@ def _part(item: Any) -> Part | None:
 
 def _printed_request(text: Any) -> Request | None:
     """A tool call that an instrumentor wrote out as Python's repr."""
-    if not isinstance(text, str) or not _PRINTED_CALL.match(text):
-        return None
-    try:
-        call = ast.parse(text, mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    if not isinstance(call, ast.Call):
-        return None
-    return request({str(k.arg): k.value.value for k in call.keywords if isinstance(k.value, ast.Constant)})
+    call = printed_object(text) if isinstance(text, str) and _PRINTED_CALL.match(text) else None
+    return request(call) if call else None
 
 
 def _literal(quoted: str) -> str | None:

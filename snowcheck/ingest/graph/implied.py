@@ -31,6 +31,24 @@ def implied_calls(steps: list[Step], recorded: list[Call]) -> list[Call]:
     return calls
 
 
+def lend_inputs(recorded: list[Call]) -> None:
+    """Where model spans hold no text, their agent's span may hold the request, and tool spans the rest."""
+    by_agent: dict[Step, list[Call]] = {}
+    for call in recorded:
+        if call.scope and is_agent(call.scope) and not call.failure:
+            by_agent.setdefault(call.scope, []).append(call)
+    for agent, calls in by_agent.items():
+        if any(call.inputs or call.reply or call.gaps for call in calls):
+            continue
+        said = read_messages(agent, "output", "assistant") or ()
+        inputs = _before_first_reply(inputs_of(agent), said)
+        # The request to an agent that runs as a tool is its caller's words, and no evidence.
+        if inputs or (said and agent.parent and agent.parent.role == "tool"):
+            calls[0].inputs, calls[0].gaps = inputs, list(agent.losses.get("input", ()))
+            for call in calls if len(calls) <= len(_pauses_between_tools(agent)) else ():
+                call.implied = True
+
+
 def _agents_without_calls(steps: list[Step], recorded: list[Call]) -> list[Step]:
     """The agents that are no mere wrappers: nothing else answers inside them, except through a tool."""
     agents = [step for step in steps if is_agent(step)]
@@ -99,19 +117,29 @@ def _agent_calls(agent: Step, spoken: Sequence[Message], tool_starts: dict[str |
     if not calls or (calls[-1].reply and calls[-1].reply.requests and not calls[-1].results):
         calls.append(Call(agent, span.start_ns, span.start_ns, None, None, implied=True))
     last = calls[-1]
-    if inside := [step.span.end_ns for step in agent.descendants() if step.role in ("tool", "retriever")]:
-        if len(calls) == 1 and not (last.reply and last.reply.requests):
-            calls.insert(
-                0, Call(agent, span.start_ns, span.start_ns, None, Message("assistant"), implied=True)
-            )
-        if not (last.reply and last.reply.requests):
-            last.start = max(last.start, *inside)
+    pauses = _pauses_between_tools(agent)
+    if len(pauses) > 1 and not (last.reply and last.reply.requests):
+        if len(calls) == 1:
+            calls[:0] = [Call(agent, at, at, None, Message("assistant"), implied=True) for at in pauses[:-1]]
+        last.start = max(last.start, pauses[-1])
     last.end = max(last.start, span.end_ns)
     calls[0].inputs = _before_first_reply(inputs_of(agent), spoken)
     calls[0].gaps = list(agent.losses.get("input", ()))
     for call in calls:
         call.requested_model, call.model = agent.label("requested_model"), agent.label("model")
     return calls
+
+
+def _pauses_between_tools(agent: Step) -> list[int]:
+    """When the agent's model can have spoken: at its start, and whenever all its tools had returned."""
+    tools = [step.span for step in agent.descendants() if step.role in ("tool", "retriever")]
+    pauses = [agent.span.start_ns]
+    for tool in sorted(tools, key=lambda span: span.start_ns):
+        if len(pauses) > 1 and tool.start_ns < pauses[-1]:
+            pauses[-1] = max(pauses[-1], tool.end_ns)
+        else:
+            pauses.append(tool.end_ns)
+    return pauses
 
 
 def _before_first_reply(

@@ -26,7 +26,7 @@ def assign_owners(calls: list[Call], words: Vocabulary) -> None:
             own = stated or _name_from_above(owner, words) or own
         call.name = own or _UNNAMED
     _name_workers_inside_agents(calls, words)
-    _name_the_unowned([call for call in calls if call.scope is None], words)
+    _name_the_unowned(calls, words)
     for call, following in reversed(list(pairwise(calls))):
         # A failed call often records too little to tell whose it is, and its retry comes next.
         near = call.step.parent in (following.step, following.step.parent)
@@ -116,12 +116,15 @@ def _distinguishing_labels(calls: list[Call], words: Vocabulary) -> dict[Call, s
     return {call: name for call, name in own.items() if name}
 
 
-def _name_the_unowned(calls: list[Call], words: Vocabulary) -> None:
+def _name_the_unowned(everyone: list[Call], words: Vocabulary) -> None:
+    calls = [call for call in everyone if call.scope is None]
+    above_owners = {step for call in everyone if calls and call.scope for step in call.scope.ancestors()}
     distinguishing = _distinguishing_labels(calls, words)
     prompts = list(dict.fromkeys(call.system for call in calls if call.system))
     for call in calls:
         stated = (call.reply.name if call.reply else None) or call.step.label("agent")
-        shared = next(iter(_labels(call, words)), None) if len(prompts) < 2 else None
+        is_apart = above_owners and call.step.parent not in above_owners
+        shared = next(iter(_labels(call, words)), None) if len(prompts) < 2 or is_apart else None
         name = call.name or stated or distinguishing.get(call) or shared or _from_prompt(call, words)
         number = prompts.index(call.system) + 1 if call.system else 1
         call.name = name or (_UNNAMED if number == 1 else f"{_UNNAMED}-{number}")

@@ -25,6 +25,8 @@ class Exchange:
     gaps: list[Gap] = field(default_factory=list)
     # The agents that ran as this tool.
     delegates: list["Thread"] = field(default_factory=list)
+    # The tools used by such an agent, where it has no span of its own.
+    inner: list["Exchange"] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -39,7 +41,7 @@ class Call:
     reply: Message | None
     # Tool results that were recorded along with the reply.
     results: tuple[Message, ...] = ()
-    # It has no span of its own: an agent's span, or a transcript, shows that it took place.
+    # It has no span of its own, or an empty one: an agent's span or a transcript shows what took place.
     implied: bool = False
     failure: FailedCall | None = None
     requested_model: str | None = None

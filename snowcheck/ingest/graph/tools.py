@@ -37,6 +37,9 @@ def attach_tools(
         pair = _requester(step, pairs)
         exchange = pair[1] if pair else Exchange(step.name, words.tool_use(step.name), call_id)
         _read(exchange, twins)
+        if not pair and (outer := _unseen_agent_round(step, callers)):
+            outer.inner.append(exchange)
+            continue
         receivers = [pair[0]] if pair else _receivers(exchange, step, calls)
         for call in () if pair else receivers:
             call.exchanges.append(exchange)
@@ -62,6 +65,18 @@ def _tool_spans(steps: list[Step]) -> dict[Step, list[Step]]:
                 twin = other if other.span.scope != step.span.scope else None
             found.setdefault(twin or step, [twin] if twin else []).append(step)
     return {step: list(dict.fromkeys(twins)) for step, twins in found.items()}
+
+
+def _unseen_agent_round(step: Step, callers: dict[Step, tuple[Call, Exchange]]) -> Exchange | None:
+    """The delegation that a tool ran in, if nothing else in the trace stands for the agent."""
+    outer = next((outer for outer in step.ancestors() if outer in callers), None)
+    if outer is None or callers[outer][1].purpose != "delegate" or _runs_an_agent(outer):
+        return None
+    return callers[outer][1]
+
+
+def _runs_an_agent(step: Step) -> bool:
+    return any(inner.role in ("model", "agent") for inner in step.descendants())
 
 
 def _requester(step: Step, pairs: list[tuple[Call, Exchange]]) -> tuple[Call, Exchange] | None:
@@ -109,7 +124,7 @@ def _result(step: Step, value: Any) -> str:
 def _receivers(exchange: Exchange, step: Step, calls: list[Call]) -> list[Call]:
     """For a tool that code ran: the calls that were shown its result, else the nearest."""
     later = [call for call in calls if call.start >= step.span.start_ns]
-    runs_an_agent = any(inner.role in ("model", "agent") for inner in step.descendants())
+    runs_an_agent = _runs_an_agent(step)
     if not exchange.purpose and not runs_an_agent and (shown := _shown(exchange, later)):
         return shown
     inside = {step, *step.descendants()}
@@ -142,7 +157,11 @@ def _take_results_from_messages(thread: Thread, words: Vocabulary) -> None:
     for call, following in zip(thread.calls, [*thread.calls[1:], None], strict=True):
         sent: tuple[Message, ...] = (*call.results, *(news(following) if following else ()))
         results = {message.call_id: message.text for message in sent if message.role == "tool"}
+        # A reply may be recorded without the ids that its requests have in the next call's history.
+        history = (following.inputs or ()) if following else ()
+        ids = {one.signature: one.id for message in history for one in message.requests}
         for exchange in call.exchanges:
+            exchange.call_id = ids.get(exchange.call_id or "", exchange.call_id)
             if exchange.call_id is None or (text := results.get(exchange.call_id)) is None:
                 continue
             is_whole = not (following and following.gaps) and words.marker(text) is None

@@ -23,7 +23,7 @@ def turns_of(
     threads = [*threads, *_agents_elsewhere(threads, words)]
     answered = {m.call_id for t in threads for call in t.calls for m in news(call) if m.role == "tool"}
     for thread in threads:
-        _split(thread)
+        _split(thread, _name(thread, words))
         for turn in thread.turns:
             settle_output(turn, thread, answered, words)
     turns = sorted((turn for thread in threads for turn in thread.turns), key=lambda turn: turn.answered_at)
@@ -98,16 +98,25 @@ def _agents_elsewhere(threads: list[Thread], words: Vocabulary) -> list[Thread]:
             start = max(call.start, step.span.start_ns)
             answer = Call(step, start, start, None, Message("assistant", exchange.result), implied=True)
             answer.name = delegate_name(exchange.name, exchange.arguments, words)
-            answer.gaps.append(losses.agent_elsewhere())
+            answer.exchanges = exchange.inner
+            answer.gaps = [] if exchange.inner else [losses.agent_elsewhere()]
             found.append(Thread([answer]))
             _delegate(found[-1], call, exchange)
     return found
 
 
-def _split(thread: Thread) -> None:
+def _name(thread: Thread, words: Vocabulary) -> str:
+    """An agent with no name of its own goes by the tool that it was called through."""
+    own = thread.calls[0].name
+    if thread.through and words.is_generic(own):
+        return delegate_name(thread.through.name, thread.through.arguments, words)
+    return own
+
+
+def _split(thread: Thread, name: str) -> None:
     for before, call in zip([None, *thread.calls], thread.calls, strict=False):
         if before is None or before.delegates:
-            thread.turns.append(Turn(call.name, [], resumes=before is not None))
+            thread.turns.append(Turn(name, [], resumes=before is not None))
         thread.turns[-1].calls.append(call)
 
 
