@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.ingest.conventions.tracing import FOUND, LOG, NOTE, TASK, audit, errors, graph, prompts, sources
+from tests.ingest.frameworks.manual import block
 from tests.ingest.reading import read
 
 RULES = "Answer from the log."
@@ -140,3 +141,9 @@ def test_a_search_that_the_provider_ran_and_kept_leaves_claims_unchecked(cli, wr
     [run] = audit(cli, write_jsonl([{"request": {"input": TASK}, "response": searched}])).json["runs"]
 
     assert (run["hallucinations"], run["claims"]["unchecked"]) == ([], 1)
+
+
+def test_the_line_in_the_manual_is_audited(cli, write_jsonl):
+    [error] = errors(audit(cli, write_jsonl([json.loads(block("json"))])))
+
+    assert (error["origin"], error["expected"]) == ("clerk", "612")

@@ -15,6 +15,7 @@ from tests.ingest.conventions.tracing import (
     prompts,
     remedies,
     returned,
+    said,
     sources,
     user,
 )
@@ -164,3 +165,16 @@ def test_a_tool_span_outside_the_tree_is_attached_by_its_call_id(trace, parent):
     [stage] = trace.run().stages
     assert sources(stage) == [LOG]
     assert [(gap.part, "inferred" in gap.cause) for gap in stage.gaps] == [("structure", True)]
+
+
+@pytest.mark.parametrize(("tool_span", "expected"), [(True, "error"), (False, "unchecked")])
+def test_empty_model_spans_are_made_up_for_by_the_agent_and_its_tools(cli, trace, tool_span, expected):
+    held = {"gen_ai.input.messages": [user(TASK)], "gen_ai.output.messages": [said(ABSENT)]}
+    with trace.agent("clerk", {key: json.dumps(value) for key, value in held.items()}):
+        trace.chat(None, None)
+        if tool_span:
+            trace.tool("read_log", LOG)
+        trace.chat(None, None)
+
+    assert prompts(trace.run().stages[0]) == [TASK]
+    assert verdict(cli, trace) == expected

@@ -7,6 +7,7 @@ import pytest
 
 from tests.ingest.conventions.tracing import (
     FOUND,
+    LOG,
     NOTE,
     TASK,
     asks,
@@ -172,3 +173,24 @@ def test_a_trace_with_no_model_turn_is_no_run(trace):
     trace.span("embeddings", {"gen_ai.operation.name": "embeddings", "gen_ai.request.model": "vector-1"})
 
     assert read(trace.save()).runs == []
+
+
+def test_an_orchestrator_without_model_spans_is_split_at_each_round_of_delegations(trace):
+    def delegate(name, request, answer, source=None):
+        with trace.using(f"delegate_to_{name}", answer) as span:
+            span["attributes"]["gen_ai.tool.call.arguments"] = json.dumps({"request": request})
+            if source:
+                trace.tool("read_log", source)
+
+    with trace.agent("lead", {"gen_ai.output.messages": json.dumps([said(NOTE)])}):
+        begun = trace.clock
+        delegate("clerk", PLAN, FOUND, LOG)
+        trace.clock = begun + 1
+        delegate("warden", PLAN, BRIDGE, TOLLS)
+        delegate("writer", FOUND, NOTE)
+
+    stages = {stage.id: stage for stage in trace.run().stages}
+
+    assert list(stages) == ["lead", "clerk", "warden", "lead#2", "writer", "lead#3"]
+    assert [sources(stages[name]) for name in ("lead", "clerk", "warden")] == [[], [LOG], [TOLLS]]
+    assert (stages["lead#2"].output, stages["writer"].upstream) == (FOUND, ("lead#2",))
