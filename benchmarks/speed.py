@@ -36,10 +36,13 @@ _MET = {True: "yes", False: "no", None: ""}
 # One run is over so soon that the start of a process would hide how its time grows.
 _WARM_AUDIT = """
 import sys, time, snowcheck
-snowcheck.audit(sys.argv[1], workers=1)
-started = time.process_time()
-result = snowcheck.audit(sys.argv[2], workers=1)
-print(time.process_time() - started)
+from snowcheck.config.settings import Settings
+from snowcheck.runner.process import tuned_for_speed
+with tuned_for_speed(Settings()):
+    snowcheck.audit(sys.argv[1], workers=1)
+    started = time.process_time()
+    result = snowcheck.audit(sys.argv[2], workers=1)
+    print(time.process_time() - started)
 sys.exit(result.verdict.exit_code)
 """
 _SIDE_BY_SIDE = """
@@ -118,7 +121,7 @@ def workers(bench: Bench) -> Iterator[Row]:
 
 
 def nli(bench: Bench) -> Iterator[Row]:
-    traces = bench.generate(bench.scaled(10))
+    traces = bench.generate(bench.scaled(30))
     seconds = json.loads(measure(_HERE / "entailment.py", "speed", traces, folder=bench.folder).last_line)
     what = "Every sentence to the model in fp32 / `--nli`"
     yield ratio(what, seconds["every_sentence"], seconds["nli"], "s", "at least", 5)
