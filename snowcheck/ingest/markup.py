@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from snowcheck.ingest.values import as_string, decoded
@@ -13,6 +14,13 @@ _BLOCK_TAG = re.compile(
 # A cell that is a figure. A year alone is a heading.
 FIGURE = re.compile(r"[\s($€£¥+−–-]*+(?!(?:19|20)\d\d\s*$)\d[\d.,]*+[\s%)]*+[kKmMbBx]?$")
 TERMINAL_CODE = re.compile(r"(?:\x1b|\\u001[bB]|\\x1b)\[[\d;?]{0,40}[A-Za-z]")
+# What may stand around a table: a Markdown fence, or Excel's hint at the delimiter.
+_AROUND_CSV = re.compile(r"\A\s*+(?:```\w*|sep=.)\r?\n|^```\s*\Z", re.MULTILINE)
+_NUMBER_CELL = re.compile(r"[\s($€£¥+−–-]*+\d[\d.,' ]*+[%)$€£ ]*+")
+_GROUP_SPACE = re.compile(r"(?<=\d)[ '](?=\d{3}(?!\d))")
+_DECIMAL_COMMA = re.compile(r"^\D*[\d.]+,(?:\d{1,2}|\d{4,})(?![\d.,])|\d\.\d{3},\d")
+_DECIMAL_POINT = re.compile(r"^\D*[\d,]+\.(?:\d{1,2}|\d{4,})(?![\d.,])")
+_WITH_GROUP_POINTS = re.compile(r"\D*(?:\d{1,3}(?:\.\d{3})+|\d+)(?:,\d+)?\D*")
 _DELIMITERS = ",;\t"
 _SAMPLE_LINES = 20
 _LONGEST_HEADING = 60
@@ -37,7 +45,7 @@ def as_text(text: str) -> str:
 
 def csv_delimiter(text: str) -> str | None:
     """The delimiter, if the text is plainly a table: short headings, and rows all as wide as they are."""
-    lines = [line for line in text[:8000].split("\n", _SAMPLE_LINES) if line.strip()]
+    lines = [line for line in _AROUND_CSV.sub("", text[:8000]).split("\n", _SAMPLE_LINES) if line.strip()]
     if len(text) > 8000 or len(lines) > _SAMPLE_LINES:
         lines = lines[:-1]
     for skipped in range(min(_MOST_TITLE_LINES + 1, len(lines) - 1)):
@@ -67,10 +75,29 @@ def _is_table(lines: list[str], delimiter: str) -> bool:
 def csv_as_text(text: str, delimiter: str) -> str:
     """Rows of one cell, such as titles and notes, stay lines of text."""
     try:
-        rows = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter))
+        rows = list(csv.reader(io.StringIO(_AROUND_CSV.sub("", text), newline=None), delimiter=delimiter))
     except csv.Error:
         return text
-    return table_text(rows)
+    return table_text(_with_plain_numbers(rows))
+
+
+def _with_plain_numbers(rows: list[list[str]]) -> list[list[str]]:
+    """One cell cannot tell what 1.420 is, but a table that elsewhere has 38,5 can."""
+    numbers = {
+        cell: _GROUP_SPACE.sub("", plain)
+        for row in rows
+        for cell in row
+        if _NUMBER_CELL.fullmatch(plain := unicodedata.normalize("NFKC", cell))
+        # A footnote mark would become a digit.
+        and not any(character.isdigit() and not character.isdecimal() for character in cell)
+    }
+    spelled = numbers.values()
+    if any(map(_DECIMAL_COMMA.search, spelled)) and not any(map(_DECIMAL_POINT.search, spelled)):
+        numbers = {
+            cell: text.replace(".", "").replace(",", ".") if _WITH_GROUP_POINTS.fullmatch(text) else text
+            for cell, text in numbers.items()
+        }
+    return [[numbers.get(cell, cell) for cell in row] for row in rows]
 
 
 def table_text(rows: Iterable[Sequence[str]]) -> str:

@@ -21,8 +21,8 @@ def pdf(pages, password=None):
         drawn = "\n".join(f"BT /F1 10 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in texts)
         content.set_data(drawn.encode() or PICTURE)
         page.replace_contents(content)
-    if password:
-        writer.encrypt(password, algorithm="RC4-128")
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm="AES-128")
     sink = io.BytesIO()
     writer.write(sink)
     return sink.getvalue()

@@ -100,3 +100,9 @@ def test_documents_go_on_each_first_stage_and_are_not_read_as_traces(tmp_path):
         [],
         ["data/lengths.json"],
     ]
+
+
+def test_a_pdf_that_is_locked_only_against_editing_is_read(tmp_path, traces):
+    locked, plain = (source(traces, save(tmp_path / "a.pdf", pdf([CELLS], key))) for key in ("", None))
+
+    assert locked == plain

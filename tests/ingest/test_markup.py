@@ -94,3 +94,26 @@ def test_a_table_inside_a_layout_table_is_kept():
     text = "<table><tr><td>Menu<td><table><tr><td>a<td>b<tr><td>1<td>2</table></table>"
 
     assert as_text(text) == "Menu\n\n| a | b |\n| --- | --- |\n| 1 | 2 |"
+
+
+@pytest.mark.parametrize(
+    ("cells", "read_as"),
+    [
+        ("1.420;38,5", "1420 | 38.5"),
+        ("1,250;1.038,500 €", "1.250 | 1038.500 €"),
+        ("1\xa0420;38", "1420 | 38"),
+        ("1'420;３８.５", "1420 | 38.5"),
+        ("14.03.2021;38,5", "14.03.2021 | 38.5"),
+        ("1.420;38.5", "1.420 | 38.5"),
+        ("1,420;38²", "1,420 | 38²"),
+    ],
+)
+def test_a_tables_numbers_are_read_in_its_own_style(cells, read_as):
+    assert as_text(f"Tunnel;Length;Cost\nNorth;{cells}\n").endswith(f"| North | {read_as} |")
+
+
+@pytest.mark.parametrize("wrapped", ["```csv\n{}```\n", "sep=,\n{}"])
+def test_a_fence_or_a_delimiter_hint_is_no_part_of_the_table(wrapped):
+    table = "Tunnel,Cost\nNorth,38\n"
+
+    assert as_text(wrapped.format(table)) == as_text(table) != table

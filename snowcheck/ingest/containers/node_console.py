@@ -10,7 +10,7 @@ from snowcheck.ingest.limits import RECORD_SIZE, BadInput, too_large
 from snowcheck.ingest.markup import TERMINAL_CODE
 from snowcheck.ingest.values import decode_start
 
-SIGN = re.compile(r"^  traceId: '[0-9a-f]{32}',$", re.MULTILINE)
+SIGN = re.compile(r"^  traceId: '[0-9a-f]{32}',[ \t]*$", re.MULTILINE)
 
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`(?:[^`\\\n]|\\.)*+`"""
 _TOKEN = re.compile(

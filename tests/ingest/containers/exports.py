@@ -136,6 +136,24 @@ def jaeger(spans):
     return json.dumps({"data": [{"traceID": TRACE, "spans": listed, "processes": processes}], "errors": None})
 
 
+def zipkin(spans):
+    return json.dumps(
+        [
+            {
+                "traceId": span["trace_id"],
+                "id": span["span_id"],
+                "parentId": span["parent_id"],
+                "name": span["name"],
+                "timestamp": span["start"] // 1000,
+                "duration": (span["end"] - span["start"]) // 1000,
+                "localEndpoint": {"serviceName": "desk"},
+                "tags": span["attributes"],
+            }
+            for span in spans
+        ]
+    )
+
+
 def row(span, **more):
     times = {"start_time": iso(span["start"]), "end_time": iso(span["end"])}
     return {"name": span["name"], "parent_id": span["parent_id"], **times, **more}
@@ -290,6 +308,8 @@ EXPORTS = {
     "zstd members": lambda spans: b"".join(zstandard.compress(one_a_line([span]).encode()) for span in spans),
     "gzip members": lambda spans: b"".join(gzip.compress(one_a_line([span]).encode()) for span in spans),
     "Jaeger": jaeger,
+    "Zipkin": zipkin,
+    "Node console with trailing spaces": lambda spans: node_console(spans).replace("\n", " \n"),
     "Python console": console,
     "Node console": node_console,
     "Phoenix page": phoenix_page,
