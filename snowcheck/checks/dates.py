@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from snowcheck.checks.exact import Repeats, absent, exact_fault, form_of
 from snowcheck.claims.amounts import amount_reader
-from snowcheck.claims.periods import Date, date_of, may_name_a_day, period_marks
+from snowcheck.claims.periods import Date, date_of, may_name_a_day, period_marks, without_periods
 from snowcheck.claims.vocabulary import vocabulary
 from snowcheck.claims.words import key_words
 from snowcheck.config.settings import Settings
@@ -17,7 +17,7 @@ from snowcheck.model.text import one_line
 from snowcheck.model.trace import Evidence
 
 _PERIOD_LABEL = re.compile(
-    r"\b(?:as of|as at|end(?:ed|ing)(?: on)?|end of|at|date:|dated|period|today is)[\s*:(]*\Z", re.I
+    r"\b(?:as of|as at|end(?:ed|ing)(?: on)?|end of|at|date:|dated|period|today(?: is)?)[\s*:(,]*\Z", re.I
 )
 _SPAN_OF_TIME = re.compile(r"\b(?:from|to|between|and|through|since|for|versus|vs\.?)[\s*]*\Z", re.I)
 _EVENT_LEAD = re.compile(r"(?:(?:ed|[^s]n|t|d|k)(?: \w+){0,3} (?:in|since)|\A[Ii]n) \Z")
@@ -59,7 +59,7 @@ class DateChecker:
             return not (_PERIOD_LABEL.search(lead) or labelling)
         if not re.fullmatch(r"(?:[A-Z][a-z]+,? )?\d{4}", mark[0]) or not _EVENT_LEAD.search(lead):
             return False
-        cues = self._vocabulary.lexicon.read(segment.text).cues
+        cues = self._vocabulary.lexicon.read(without_periods(segment.text)).cues
         return not cues and not amount_reader(self._vocabulary).read(segment.text)[0]
 
     def _judge(self, view: StageView, segment: Segment, mark: re.Match[str]) -> Judgement:
@@ -102,9 +102,7 @@ class DateChecker:
         )
 
     def _words(self, text: str) -> frozenset[str]:
-        for mark in period_marks(text):
-            text = text.replace(mark[0], " ")
-        return frozenset(self._vocabulary.lexicon.read(text).terms)
+        return frozenset(self._vocabulary.lexicon.read(without_periods(text)).terms)
 
     def _overlap(self, words: frozenset[str], dated: Dated) -> float:
         theirs = self._vocabulary.lexicon.read(key_words(dated.sentence)).terms

@@ -2,6 +2,7 @@
 
 from snowcheck.checks.dates import DateChecker
 from snowcheck.checks.figures.checker import FigureChecker
+from snowcheck.checks.markers import MarkerChecker
 from snowcheck.checks.prose.checker import StatementChecker
 from snowcheck.checks.references import ReferenceChecker
 from snowcheck.checks.times import TimeChecker
@@ -18,6 +19,7 @@ class StageChecker:
             DateChecker(settings),
             TimeChecker(settings),
             ReferenceChecker(settings),
+            MarkerChecker(settings),
         )
         self._statements = StatementChecker(settings)
 

@@ -16,10 +16,11 @@ _NOT_A_FIGURE = r"""
   | \d\d?:\d\d?(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\b\.?)?(?<!:1)
   | \d\d?(?:\s?(?:-|–|to)\s?\d\d?)?\s?[AaPp]\.?[Mm]\b
   | \(?\d{3}\)?[\s.-]\d{3}[.-]\d{4} | \d+(?:-\d+){2,} | 24/7 | \d+\.\d{1,2}(?:\.\d+)+ | 40[13]\s?\([a-z]\)
-  | \[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?!\s*[-+*/×]) | \#\d+
+  | \[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?!\s*[-+*/×]) | \#\d+ | (?<=[A-Za-z]-)\d+(?:-\d+)+
+  | \d+%\s(?:sure|confident|certain)\b
   | \d+-[KQF]\w* | (?:10|8)[KQ]\b
   | (?:(?<=out\ of\ )|(?<=\d/))(?:(?:5|10)(?:\.0)?|100|five|ten)(?![\d%]|[.,]\d|\s*[=≈*×]|\s[mb]illion)
-  | (?:\d+|[a-z]+)[\s-](?:decimal|significant\sfig|words?\b|sentences?\b|bullet
+  | (?:\d+|[A-Za-z][a-z]+)[\s-](?:decimal|significant\sfig|words?\b|sentences?\b|bullet
       |(?i:months?|weeks?)[\s-](?i:end|period))
 """
 _DIGITS = r"""

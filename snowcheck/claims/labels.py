@@ -19,9 +19,9 @@ STANCES = frozenset({"assumption", "norm", "condition", "forecast"})
 MOVEMENTS = frozenset({"rise", "fall", "change"})
 
 _CLAUSE_BREAK = re.compile(
-    r"[,;，；—]\s| (?:and|but|while|whereas|which|with|compared|versus|vs|against"
+    r"[,;，；—]\s| (?:and|but|while|whereas|which|compared|versus|vs|against"
     r"|or|up|down|due|driven|because)\b"
-    r"|[=≈|/+×]| - "
+    r"| with\b(?! (?:the )?[a-z]+(?:[.;]|, | and | vs| versus))|[=≈|/+×]| - "
 )
 _PHRASE_BREAK = re.compile(r" (?:from|to|on|out|is|was|were|are|that|as|by)\b")
 _STRONG_BREAK = re.compile(r"[;；]|, (?=[a-z]+ing |and |but |with |wh)| (?:while|whereas|but|because) ")

@@ -25,7 +25,7 @@ PERIOD = rf"""(?=[\dA-Z]|f[ioy]|se|thi)(?:
   | {_DAY}[\s-]+(?:of\s+)?{_MONTH}(?![a-z])(?:,?[\s-]+{_YEAR}(?!\d))?
   | {_MONTH},?\s+(?:of\s+)?{_YEAR}(?!\d)
   | {_MONTH}\s+{_DAY}(?:(?:[-–]|\ and\ ){_DAY})?{_NO_MORE}(?!\w|\s[mb]illion)
-  | (?:{_FULL_MONTH})(?!\w)
+  | (?:{_FULL_MONTH}|(?<=\b(?:[Ii]n|of|to|by)\ )May)(?!\w)
   | (?:Q[1-4]|[1-4]Q|(?:[Ff]irst|[Ss]econd|[Tt]hird|[Ff]ourth)[\s-][Qq]uarter)
     (?:(?:\s+of)?[\s'’-]*(?:FY\s?|fiscal\s(?:year\s)?)?{_YEAR}|\s?(?:FY|['’])\d\d|(?<=Q)\d\d)?(?!\w)
   | (?:FY|CY|fy)\s?['’]?(?:{_YEAR}|\d\d)(?:\s?Q[1-4])?(?!\d)

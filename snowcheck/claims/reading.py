@@ -24,11 +24,13 @@ from snowcheck.model.judgement import Segment, SegmentForm
 _LONGEST_SENTENCE = 2000
 # Cents may be of any currency.
 _HUNDREDTHS = {"basis_point": "point", "cent": ""}
-_NOT_A_MEASURE = re.compile(r"(?:^| )(?:id|ids|index|page|rank|step|version|zip|phone|code|timestamp)$")
-_A_TIME = re.compile(r"^$|year|date|period|fy|founded|since|born|opened|built|released", re.IGNORECASE)
-_SELF_RATING = re.compile(
-    r"\W*(?:(?:my |overall )?confidence(?: level| score)?\W*:|I(?:'m| am) \S+ (?:sure|conf))", re.I
+_NOT_A_MEASURE = re.compile(
+    r"(?:^| )(?:id|ids|index|page|rank|step|version|zip|phone|code|timestamp"
+    r"|status|retries|attempt|iteration)$"
+    r"|\btokens\b"
 )
+_A_TIME = re.compile(r"^$|year|date|period|fy|founded|since|born|opened|built|released", re.IGNORECASE)
+_SELF_RATING = re.compile(r"\W*(?:my |overall )?confidence(?: level| score)?\W*:.{0,12}\Z", re.I)
 _OWN_ASSESSMENT = re.compile(r"confidence|priority|score$|relevance")
 
 

@@ -20,12 +20,14 @@ _REFERENCE = re.compile(
         | (?!FY|CY|[QH][1-4]|USD|EUR|GBP)[A-Z]{1,8}[-_]?(?=[A-Z_-]{0,12}\d[A-Z_-]{0,6}\d[A-Z_-]{0,6}\d)
           [A-Z\d]{2,24}(?:[-_][A-Z\d]{1,12}){0,5}(?![\w]|[.,]\d)
         | (?<!\d\.)v?\d{1,3}\.\d{1,2}\.\d{1,3}(?![\w]|\.\d)(?<!\d\d\.\d\d\.\d\d)
+        | (?=\d{1,6}[A-Z]{1,6}\d)[A-Z\d]{10,34}\b
+        | (?=(?:\d*[a-f]+\d){2})(?=(?:[a-f]*\d){3})[a-f\d]{7,64}\b
         | [a-z]{2,8}_(?=[A-Za-z]{0,12}\d)[A-Za-z\d]{6,40}\b))""",
     re.VERBOSE,
 )
 # Quick tests, of which any reference passes one.
 _SIGNS = ("://", "www.", "@", " et al", " v. ", "#", "_", "Xiv", "PMID", "ISBN")
-_CODE = re.compile(r"[0-9](?:(?<=[A-Z].)(?<!FY.)(?<!\WQ.)|(?<=[A-Z]-.)|[-.]\d{4}|\.\d\d?\.\d)")
+_CODE = re.compile(r"[0-9](?:(?<=[A-Z].)(?<!FY.)(?<!\WQ.)|(?<=[A-Z]-.)|[a-f]+\d|[-.]\d{4}|\.\d\d?\.\d)")
 _TRACKING = re.compile(r"[?&](?:utm_\w+|ref|fbclid|gclid)=[^&]*")
 
 

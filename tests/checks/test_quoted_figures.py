@@ -11,33 +11,11 @@ PIPE_TABLE = """(in millions, except per share amounts)
 | Fuel costs | ( 1,306 | ) | ( 1,488 | ) |
 | Earnings per share | 3.17 | 2.64 |
 """
-PDF_TABLE = "\n".join(
-    [
-        *[
-            "Statements of Operations",
-            "(In thousands)",
-            "Years Ended December 31,",
-            "2025",
-            "2024",
-            "Revenues",
-        ],
-        *[
-            "Rooms",
-            "$",
-            "481,220",
-            "$",
-            "455,903",
-            "Catering",
-            "",
-            "92,417",
-            "",
-            "88,150",
-            "573,637",
-            "544,053",
-        ],
-        *["Totalcurrentassets", "310,775", "296,042", "Totalcurrentliabilities", "201,118", "188,930"],
-    ]
-)
+PDF_TABLE = (
+    "Statements of Operations|(In thousands)|Years Ended December 31,|2025|2024|Revenues|"
+    "Rooms|$|481,220|$|455,903|Catering||92,417||88,150|573,637|544,053|"
+    "Totalcurrentassets|310,775|296,042|Totalcurrentliabilities|201,118|188,930"
+).replace("|", "\n")
 CHANGE_COLUMN = "($ in millions)\n2025\n2024\nChange\nDeposits\n5,230\n4,870\n7 %\nLoans\n3,960\n4,125\n(4) %"
 HTML_TABLE = (
     "<table><tr><th></th><th colspan=2>Admissions</th></tr><tr><th>Ward</th><th>2024</th><th>2025</th></tr>"

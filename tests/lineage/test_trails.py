@@ -165,3 +165,53 @@ def test_feedback_that_quotes_an_error_is_no_evidence_for_it(audit_chain):
 def test_an_assumption_restated_as_fact_is_a_new_error(audit_chain, output, born):
     run = audit_chain(SOURCE, "Assume a subsidy of $740,000.", output)
     assert [h["origin"] for h in errors(run) if h["rule"] == "assumption-as-fact"] == born
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "The notes say 650,000, but the source shows 520,000.",
+        "Correction: 2025 ridership is 520,000 (the first draft had 650,000).",
+        "Changed 650,000 to 520,000.",
+        "2025 ridership: ~~650,000~~ 520,000",
+    ],
+)
+def test_an_error_beside_its_true_value_is_corrected(audit_chain, review):
+    [found] = errors(audit_chain(SOURCE, NOTES, review))
+    assert outcomes(found) == [("s1", "s2", "corrected")]
+
+
+@pytest.mark.parametrize("review", ["No issues found.", "All the figures check out.", '{"verdict": "pass"}'])
+def test_other_ways_of_signing_off_carry_the_error(audit_chain, review):
+    [found] = errors(audit_chain(SOURCE, NOTES, review))
+    assert (found["occurrences"][-1]["state"], found["shipped"]) == ("invisible", True)
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "marked"),
+    [
+        ("Spending exceeded the budget.", ["exceeded"]),
+        ("The project is over budget.", ["over"]),
+        ("The budget is lower than spending.", ["lower than"]),
+        ("Spending is the largest item.", ["largest"]),
+        ("Spending is not over budget.", []),
+        ("Spending stayed within budget.", []),
+    ],
+)
+def test_a_comparison_that_only_the_error_makes_true_is_invisible(audit_chain, conclusion, marked):
+    source = "Spending was $48,000. The budget is $50,000."
+    [found] = errors(audit_chain(source, "Spending: $58,000\nBudget: $50,000", conclusion))
+    assert trail(found)[1:] == [("s2", words, "invisible") for words in marked]
+
+
+def test_a_copy_belongs_to_each_branch_that_made_the_mistake(audit_chain):
+    branch = {"output": NOTES, "upstream": ["s1"]}
+    merged = {"output": "Ridership was 650,000 in 2025.", "upstream": ["s2", "s3"]}
+    found = errors(audit_chain(SOURCE, "Go.", branch, branch, merged))
+    assert [(h["origin"], h["shipped"]) for h in found] == [("s2", True), ("s3", True)]
+
+
+def test_a_growth_factor_is_derived_from_its_percentage(audit_chain):
+    growth = "Growth = (650,000 - 500,000) / 500,000 = 30%"
+    [found] = errors(audit_chain(SOURCE, NOTES, growth, "Next year: 650,000 * 1.3 = 845,000"))
+    assert trail(found)[-2:] == [("s3", "1.3", "derived"), ("s3", "845,000", "derived")]

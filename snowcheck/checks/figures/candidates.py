@@ -24,6 +24,7 @@ CHANGE = "nn-n/"
 NEAREST = 12
 _MOST_IN_THREES = 9
 _MOST_SERIES = 8
+_HALF_A_YEAR = 6
 _LONGEST_COLUMN = 60
 _REMAINDER = ("difference", "negation")
 
@@ -59,6 +60,9 @@ def is_ordered(new: Known, old: Known) -> bool:
     one, other = new.figure.label, old.figure.label
     if one.period.years and other.period.years:
         return one.period.order > other.period.order
+    if one.period and other.period and not (one.period.years or other.period.years):
+        # Further apart, the two may lie either side of a new year.
+        return 0 < one.period.order[1] - other.period.order[1] <= _HALF_A_YEAR
     return "earlier" in other.cues and "earlier" not in one.cues and _together(new, old)
 
 
@@ -87,7 +91,8 @@ def over_time(claim: Figure, pairs: Sequence[tuple[float, Known, Known]]) -> Ite
                     "nn/nn/^n-",
                     (new, old, 1.0, float(years), 1.0),
                 )
-        if amount.unit in ("times", "percent", "") and not amount.scale:
+        # Three times as many is growth of 200%, and not of 300%.
+        if (amount.unit in ("times", "") or (amount.unit == "percent" and moved)) and not amount.scale:
             yield cost + (0.1 if amount.unit == "times" else 0.9), QUOTIENT, (new, old)
 
 
@@ -109,9 +114,10 @@ def across(claim: Figure, operands: Sequence[Costed], most: int) -> Iterator[Can
             if "mean" in cues:
                 yield cost + 0.1, "nn+n/", (first, second, 2.0)
         if amount.unit == "percent" and (one.unit == other.unit or not (one.unit and other.unit)):
-            cost += 0.6 * one.is_percentage
+            cost += 0.6 * one.is_percentage - 0.2 * (first.figure.form == "row" and _together(first, second))
             yield cost + moved + (0.1 if "share" in cues else 0.3), QUOTIENT, (small, large)
-            yield cost + moved + 0.8, QUOTIENT, (large, small)
+            if not moved or first.figure.label.name != second.figure.label.name:
+                yield cost + moved + 0.8, QUOTIENT, (large, small)
             yield cost + 1 - moved, CHANGE, (small, large, large)
             yield cost + 1 - moved, CHANGE, (large, small, small)
             yield cost + 1, "nnn+/", (small, small, large)
@@ -170,6 +176,15 @@ def totals(claim: Figure, operands: Sequence[Costed]) -> Iterator[Candidate]:
             added = "n" + "n+" * (len(terms) - 1)
             yield cost + (0.2 if "sum" in cues else 0.8), added, terms
             yield cost + (0.1 if "mean" in cues else 1.2), added + "n/", (*terms, float(len(terms)))
+
+
+def complements(claim: Figure, operands: Sequence[Costed]) -> Iterator[Candidate]:
+    """The rest of a whole: 3% failed, so 97% did not."""
+    for cost, known in (
+        operands[:NEAREST] if claim.amount.unit == "percent" and not claim.label.change else ()
+    ):
+        if known.figure.amount.unit == "percent" and known.value < 100 and not known.figure.label.change:
+            yield cost + 0.8, DIFFERENCE, (100.0, known)
 
 
 def of_a_column(claim: Figure, operands: Sequence[Costed], pool: Pool) -> Iterator[Candidate]:

@@ -4,7 +4,6 @@ from snowcheck.checks.figures.comparisons import comparisons
 from snowcheck.checks.figures.conclusions import ConclusionChecker
 from snowcheck.checks.figures.corrections import mark_corrected, put_right, rejections
 from snowcheck.checks.figures.display import true_text
-from snowcheck.checks.figures.durations import Calendar
 from snowcheck.checks.figures.evidence import Calculation, calculation, evidence_figures
 from snowcheck.checks.figures.explain import Explainer
 from snowcheck.checks.figures.known import Known
@@ -40,9 +39,7 @@ class FigureChecker:
         if grounding == "sources" and calls and len(calls) == sources:
             grounding = "prompts"
         outcomes = Outcomes(stage, grounding, view.unchecked_reason, self._packs)
-        explainer = Explainer(
-            self._pool, outcomes, calls, grounding, self._vocabulary, Calendar(view.evidence)
-        )
+        explainer = Explainer(self._pool, outcomes, calls, self._vocabulary, view.evidence)
         entries = entries_of(list(read_output(view.segments, self._vocabulary)), output)
         Sheet(stage, self._pool, explainer, calls).judge(entries)
         mark_corrected(entries, outcomes, self._vocabulary)

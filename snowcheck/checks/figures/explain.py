@@ -9,27 +9,24 @@ from snowcheck.checks.figures.alignment import (
     SAME_WORDS,
     STRONG_FIT,
     Match,
-    displacing,
-    is_sole,
     matches,
-    meeting_bound,
     miscopied,
     rival,
 )
 from snowcheck.checks.figures.calculators import calculated
-from snowcheck.checks.figures.durations import Calendar
+from snowcheck.checks.figures.displacement import displacing
 from snowcheck.checks.figures.evidence import Calculation
 from snowcheck.checks.figures.known import Known, roots_of
+from snowcheck.checks.figures.leftovers import Leftovers, shares_words
 from snowcheck.checks.figures.mismatches import belongs_elsewhere, has_wrong_sign
-from snowcheck.checks.figures.outcomes import ASKED, TOO_COMMON, TOO_SMALL, Outcomes, is_a_guess
+from snowcheck.checks.figures.outcomes import Outcomes, is_a_guess
 from snowcheck.checks.figures.pool import Pool
-from snowcheck.checks.figures.units import is_physical
 from snowcheck.checks.figures.unstated import PLAINLY_MEANT, Derivation, derive
 from snowcheck.checks.figures.values import distance, satisfies, slip, tolerance
 from snowcheck.checks.figures.written import Worked, Working
 from snowcheck.claims.figure import Figure
 from snowcheck.claims.vocabulary import Vocabulary
-from snowcheck.model.judgement import Grounding
+from snowcheck.model.trace import Evidence
 
 # With this many digits, a value is unlikely to be in the evidence by chance.
 _TELLING_DIGITS = 3
@@ -48,13 +45,12 @@ class Explainer:
         pool: Pool,
         outcomes: Outcomes,
         calls: Sequence[Calculation],
-        grounding: Grounding,
         vocabulary: Vocabulary,
-        calendar: Calendar,
+        evidence: Sequence[Evidence],
     ) -> None:
-        self._calendar = calendar
+        self._leftovers = Leftovers(pool, outcomes, evidence)
         self._pool, self._outcomes, self._calls = pool, outcomes, calls
-        self._grounding, self._vocabulary = grounding, vocabulary
+        self._vocabulary = vocabulary
 
     def plainly(self, claim: Figure, unfinished: Working | None) -> Known | None:
         """What the claim is, if its value alone settles that. `unfinished` is a formula just before it."""
@@ -68,7 +64,7 @@ class Explainer:
             return self._outcomes.contradicted(claim, other) if self._is_telling(claim, best) else None
         if has_wrong_sign(claim, found, self._vocabulary):
             return self._outcomes.reversed(claim, best.known, best.fit)
-        if self._grounding == "sources" and belongs_elsewhere(claim, found, self._vocabulary):
+        if self._outcomes.grounding == "sources" and belongs_elsewhere(claim, found, self._vocabulary):
             return self._outcomes.mislabelled(claim, best)
         if not self._is_telling(claim, best):
             return None
@@ -122,7 +118,7 @@ class Explainer:
             and abs(abs(corrected.truth) - amount.size) <= tolerance(amount)
         ):
             return outcomes.computed(claim, (), abs(corrected.truth), None)
-        return self._miscalculated(claim, worked, 1.0)
+        return self._outcomes.miscalculated(claim, worked, 1.0)
 
     def _is_quoted(self, result: Figure, best: Match) -> bool:
         """Whether a result that does not follow from its formula was taken from an earlier stage."""
@@ -136,12 +132,7 @@ class Explainer:
         other = rival(self._pool, claim)
         if other and satisfies(claim, other.known, other.factor):
             return outcomes.restated(claim, other)
-        if (
-            other
-            and other.fit == SAME_WORDS
-            and other.known.kind != "claim"
-            and other.known.figure.amount.unit == amount.unit
-        ):
+        if other and _is_in_its_place(claim, other):
             return outcomes.contradicted(claim, other)
         if known := self._step_of(claim, workings) or calculated(self._pool, claim, self._calls, outcomes):
             return known
@@ -154,10 +145,10 @@ class Explainer:
         if derivation and (known := self._derived(claim, derivation, other)):
             return known
         if claim.role == "operand":
-            return self._wrong_step(claim, workings) or self._unexplained(
+            return self._wrong_step(claim, workings) or self._leftovers.judge(
                 claim, miscopied(self._pool, claim), None
             )
-        return self._unexplained(claim, other, None if guessed else derivation)
+        return self._leftovers.judge(claim, other, None if guessed else derivation)
 
     def _derived(self, claim: Figure, derivation: Derivation, other: Match | None) -> Known | None:
         contested = (
@@ -178,52 +169,16 @@ class Explainer:
             return self._outcomes.reversed(claim, derivation.worked.operands[0], 1 - derivation.cost)
         if claim.amount.minor or (other and other.fit >= STRONG_FIT) or derivation.cost > 1.5:
             return None
-        return self._miscalculated(claim, derivation.worked, max(0, 1 - derivation.cost))
+        return self._outcomes.miscalculated(claim, derivation.worked, max(0, 1 - derivation.cost))
 
     def _is_copied(self, claim: Figure) -> bool:
         found = matches(self._pool, claim)
         if not found or (held := found[0].known.figure.amount).units != claim.amount.units:
             return False
-        in_full = held.scale is not None and (held.scale, held.unit) == (
-            claim.amount.scale,
-            claim.amount.unit,
+        in_full = (
+            held.scale is not None and held.scale == claim.amount.scale and held.unit == claim.amount.unit
         )
-        return _shares_words(claim, found[0]) or (in_full and not claim.label.change)
-
-    def _unexplained(self, claim: Figure, other: Match | None, derivation: Derivation | None) -> Known:
-        outcomes, amount = self._outcomes, claim.amount
-        found = matches(self._pool, claim)
-        certain = self._grounding == "sources" and not (amount.minor or found)
-        if other and self._is_contradicted(claim, other, found, certain):
-            return outcomes.contradicted(claim, other)
-        if found and not amount.minor and _shares_words(claim, found[0]):
-            return outcomes.restated(claim, found[0])
-        blamable = not amount.minor and self._grounding != "none"
-        if blamable and derivation and derivation.standing == "wrong" and (certain or derivation.cost <= 0.2):
-            return self._miscalculated(claim, derivation.worked, 1 - derivation.cost)
-        if found or amount.minor:
-            return outcomes.unchecked(claim, TOO_COMMON if found else TOO_SMALL)
-        return self._loosely(claim) or outcomes.absent(claim)
-
-    def _loosely(self, claim: Figure) -> Known | None:
-        """What is left before a figure is called absent: a question, a duration, a bound."""
-        if "question" in claim.label.cues:
-            return self._outcomes.unchecked(claim, ASKED)
-        if self._calendar.spans(claim):
-            return self._outcomes.computed(claim, (), claim.amount.size, None)
-        return (
-            None if (met := meeting_bound(self._pool, claim)) is None else self._outcomes.restated(claim, met)
-        )
-
-    def _is_contradicted(self, claim: Figure, other: Match, found: list[Match], certain: bool) -> bool:
-        """`certain` means that the claim is wrong in any case, so a looser rival may say what is right."""
-        if other.fit < (GOOD_FIT + 0.1 if certain else STRONG_FIT - 0.1) or is_a_guess(claim):
-            return False
-        if "question" in claim.label.cues or (other.fit < STRONG_FIT and self._calendar.spans(claim)):
-            return False
-        if found:
-            return displacing(self._pool, claim, found) is not None
-        return certain or is_sole(self._pool, other.known)
+        return shares_words(claim, found[0]) or (in_full and not claim.label.change)
 
     def _step_of(self, claim: Figure, workings: Sequence[Working]) -> Known | None:
         """The claim as the value of a recent formula, or of a step in one."""
@@ -247,27 +202,17 @@ class Explainer:
             worked = working.closest(claim, whole=False)
             margin = _NEAREST_STEP * size if working is workings[-1] else slip(claim.amount)
             if worked and abs(worked.exact - size) <= margin:
-                return self._miscalculated(claim, worked, 1 - distance(size, worked.exact))
+                return self._outcomes.miscalculated(claim, worked, 1 - distance(size, worked.exact))
         return None
 
     def _computed(self, claim: Figure, worked: Worked) -> Known:
         return self._outcomes.computed(claim, worked.operands, worked.exact, worked.truth)
 
-    def _miscalculated(self, claim: Figure, worked: Worked, fit: float) -> Known:
-        return self._outcomes.miscalculated(
-            claim, worked.operands, worked.exact, worked.truth, worked.working, fit
-        )
 
-
-def _shares_words(claim: Figure, match: Match) -> bool:
-    """Or whether there are no words to share, or a physical unit says what both measure."""
-    ours, theirs = claim.label.around, match.known.figure.label.around
-    if match.known.kind == "claim" or not (ours and theirs and ours.isdisjoint(theirs)):
-        return True
-    translated = "".join(ours).isascii() != "".join(theirs).isascii()
-    return translated or (
-        is_physical(claim.amount.unit) and claim.amount.unit == match.known.figure.amount.unit
-    )
+def _is_in_its_place(claim: Figure, other: Match) -> bool:
+    """Whether the evidence has the claim's very words, with this figure where the claim stands."""
+    known = other.known
+    return other.fit == SAME_WORDS and known.kind != "claim" and known.figure.amount.unit == claim.amount.unit
 
 
 def _credited(result: Known, found: Sequence[Match]) -> Known:

@@ -10,6 +10,7 @@ from snowcheck.checks.figures.alignment import GOOD_FIT, Match
 from snowcheck.checks.figures.display import as_in_evidence, tidy, title_of, true_text
 from snowcheck.checks.figures.known import Known, as_written, roots_of
 from snowcheck.checks.figures.values import distance, slip, step, tolerance, within_bound
+from snowcheck.checks.figures.written import Worked
 from snowcheck.claims.figure import Amount, Figure
 from snowcheck.claims.labels import STANCES
 from snowcheck.config.packs import Pack
@@ -28,7 +29,7 @@ class Outcomes:
     """For the claims of one stage."""
 
     def __init__(self, stage: str, grounding: Grounding, reason: str | None, packs: tuple[Pack, ...]) -> None:
-        self._stage, self._grounding, self._reason, self._packs = stage, grounding, reason, packs
+        self._stage, self.grounding, self._reason, self._packs = stage, grounding, reason, packs
 
     def unchecked(self, claim: Figure, reason: str | None) -> Known:
         return Known(claim, *as_written(claim), origin=self._stage, verdict="unchecked", reason=reason)
@@ -66,7 +67,7 @@ class Outcomes:
     def computed(self, claim: Figure, operands: Sequence[Known], exact: float, truth: float | None) -> Known:
         """The claim follows from its operands. Both values are on the scale of its own text."""
         roots = roots_of(tuple(operands))
-        unchecked = next((known for known in operands if known.verdict == "unchecked"), None)
+        unchecked = next((k for k in operands if k.verdict == "unchecked" and k.reason != TOO_SMALL), None)
         verdicts = [known.verdict for known in operands if known.roots]
         verdict: Verdict = min(verdicts, default="unchecked" if unchecked else "supported")
         return Known(
@@ -83,21 +84,13 @@ class Outcomes:
             computed_in=self._stage,
         )
 
-    def miscalculated(
-        self,
-        claim: Figure,
-        operands: Sequence[Known],
-        exact: float,
-        truth: float | None,
-        working: str,
-        fit: float,
-    ) -> Known:
-        amount = claim.amount
+    def miscalculated(self, claim: Figure, worked: Worked, fit: float) -> Known:
+        amount, operands, exact, truth = claim.amount, worked.operands, worked.exact, worked.truth
         base = self.computed(claim, operands, amount.size, truth)
         right = true_text(replace(base, truth=exact))
         rule = "rounding-slip" if abs(exact - amount.size) <= slip(amount) else "wrong-arithmetic"
         known = replace(base, verdict="contradicted", truth=truth if base.roots else exact)
-        message = f"{working} gives {right}, not {tidy(amount.text)}."
+        message = f"{worked.working} gives {right}, not {tidy(amount.text)}."
         if base.roots and truth is not None:
             message += f" With the true operands it is {true_text(known)}."
         return self._faulty(known, rule, message, fit, next(filter(None, map(quote_of, operands)), None))
@@ -138,13 +131,13 @@ class Outcomes:
     def absent(self, claim: Figure) -> Known:
         """The evidence neither holds the claim nor yields it."""
         text, cues = tidy(claim.amount.text), claim.label.cues
-        if self._grounding in ("partial", "none"):
+        if self.grounding in ("partial", "none"):
             return self.unchecked(claim, self._reason)
         known = Known(claim, *as_written(claim), origin=self._stage, verdict="unsupported")
         if is_a_guess(claim) or ("forecast" in cues and claim.amount.digits < 3):
             message = f"{text} is an assumption or a rule of thumb, and is not in the evidence."
             return self._faulty(replace(known, assumed="assumption" in cues), "assumed-figure", message, 0)
-        if self._grounding == "prompts":
+        if self.grounding == "prompts":
             message = f"{text} is not in the prompts, and no sources were recorded to check it against."
             return self._faulty(known, "unverified-claim", message, 0)
         return self._faulty(known, "unsupported-figure", f"the sources neither hold nor yield {text}.", 0)

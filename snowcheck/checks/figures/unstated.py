@@ -74,6 +74,7 @@ def derive(pool: Pool, claim: Figure, beside: Sequence[Known], vocabulary: Vocab
         *candidates.over_time(claim, pairs),
         *candidates.across(claim, operands, candidates.NEAREST),
         *candidates.totals(claim, operands),
+        *candidates.complements(claim, operands),
         *candidates.of_a_column(claim, operands, pool),
     ]
     margin = tolerance(amount)
@@ -157,10 +158,17 @@ def _numbers(program: Program, terms: tuple[Term, ...], true: bool = False) -> l
         and isinstance(second, Known)
         and first.figure.label.name == second.figure.label.name
     )
+    # A caption may stand over only one of a series' two tables.
+    captions = [
+        t.figure.caption_scale for t in terms if isinstance(t, Known) and t.kind != "claim" and t.scaled
+    ]
+    shared = (captions[0] if signed and captions else None) or 1
     return [
         term
         if isinstance(term, float)
-        else ((term.true_value or 0) if true else term.value) * (term.sign if signed else 1)
+        else ((term.true_value or 0) if true else term.value)
+        * (term.sign if signed else 1)
+        * (1 if term.scaled or term.percentage else shared)
         for term in terms
     ]
 
@@ -172,7 +180,8 @@ def _is_reversed(claim: Figure, attempt: _Try) -> bool:
     if not (isinstance(new, Known) and isinstance(old, Known) and claim.label.change):
         return False
     plain = claim.amount.number > 0 and new.sign == old.sign == 1 and candidates.is_ordered(new, old)
-    return plain and claim.label.direction * (new.value - old.value) < 0
+    now, before, *_ = _numbers(attempt.program, attempt.terms)
+    return plain and claim.label.direction * (now - before) < 0
 
 
 def _derivation(attempt: _Try, standing: Standing) -> Derivation:

@@ -50,9 +50,10 @@ def within_bound(amount: Amount, value: float) -> bool:
 
 
 def satisfies(claim: Figure, known: Known, factor: float = 1) -> bool:
-    """Whether a known figure meets the claim's bound. One range is not the same as a wider one."""
-    ranges = claim.amount.ends and known.figure.amount.ends
-    return not ranges and within_bound(claim.amount, known.value / factor)
+    """Whether a known figure meets the claim's bound. A limit is not the same as a looser limit."""
+    stated, other = claim.amount, known.figure.amount
+    limits = (stated.ends and other.ends) or stated.bound == other.bound
+    return not limits and within_bound(claim.amount, known.value / factor)
 
 
 def units_agree(claim: Figure, known: Known) -> bool:

@@ -1,0 +1,82 @@
+"""A figure that no copy or arithmetic explains: contradicted, absent, or beyond checking."""
+
+import re
+from collections.abc import Sequence
+
+from snowcheck.checks.figures.alignment import GOOD_FIT, STRONG_FIT, Match, matches, meeting_bound
+from snowcheck.checks.figures.displacement import displacing, is_sole
+from snowcheck.checks.figures.durations import Calendar
+from snowcheck.checks.figures.known import Known
+from snowcheck.checks.figures.outcomes import ASKED, TOO_COMMON, TOO_SMALL, Outcomes, is_a_guess
+from snowcheck.checks.figures.pool import Pool
+from snowcheck.checks.figures.units import is_physical
+from snowcheck.checks.figures.unstated import Derivation
+from snowcheck.claims.figure import Figure
+from snowcheck.model.trace import Evidence
+
+# Up to this cost, the words name the arithmetic so plainly that a miss is wrong whatever the sources.
+_UNMISTAKABLE = 0.2
+
+
+class Leftovers:
+    """For the claims of one stage."""
+
+    def __init__(self, pool: Pool, outcomes: Outcomes, evidence: Sequence[Evidence]) -> None:
+        self._pool, self._outcomes = pool, outcomes
+        self._evidence, self._calendar = evidence, Calendar(evidence)
+
+    def judge(self, claim: Figure, other: Match | None, derivation: Derivation | None) -> Known:
+        """`other` is the figure that best answers to its label, and `derivation` the likeliest arithmetic."""
+        outcomes, minor = self._outcomes, claim.amount.minor
+        found = matches(self._pool, claim)
+        certain = outcomes.grounding == "sources" and not (minor or found)
+        if other and self._is_contradicted(claim, other, found, certain):
+            return outcomes.contradicted(claim, other)
+        if minor:
+            return outcomes.unchecked(claim, TOO_COMMON if found else TOO_SMALL)
+        if found and shares_words(claim, found[0]):
+            return outcomes.restated(claim, found[0])
+        missed = derivation if derivation and derivation.standing == "wrong" else None
+        if missed and outcomes.grounding != "none" and (certain or missed.cost <= _UNMISTAKABLE):
+            return outcomes.miscalculated(claim, missed.worked, 1 - missed.cost)
+        if found or _is_named_in(self._evidence, claim):
+            return outcomes.unchecked(claim, TOO_COMMON)
+        return self._loosely(claim) or outcomes.absent(claim)
+
+    def _is_contradicted(self, claim: Figure, other: Match, found: list[Match], certain: bool) -> bool:
+        """`certain` means that the claim is wrong in any case, so a looser rival may say what is right."""
+        if other.fit < (GOOD_FIT + 0.1 if certain else STRONG_FIT - 0.1) or is_a_guess(claim):
+            return False
+        if "question" in claim.label.cues or (other.fit < STRONG_FIT and self._calendar.spans(claim)):
+            return False
+        if found:
+            return displacing(self._pool, claim, found) is not None
+        return certain or is_sole(self._pool, other.known)
+
+    def _loosely(self, claim: Figure) -> Known | None:
+        """What is left before a figure is called absent: a question, a duration, a bound."""
+        if "question" in claim.label.cues:
+            return self._outcomes.unchecked(claim, ASKED)
+        if self._calendar.spans(claim):
+            return self._outcomes.computed(claim, (), claim.amount.size, None)
+        met = meeting_bound(self._pool, claim)
+        return self._outcomes.restated(claim, met) if met else None
+
+
+def shares_words(claim: Figure, match: Match) -> bool:
+    """Or whether there are no words to share, or a physical unit says what both measure."""
+    other, unit = match.known.figure, claim.amount.unit
+    ours, theirs = claim.label.around, other.label.around
+    if match.known.kind == "claim" or not (ours and theirs and ours.isdisjoint(theirs)):
+        return True
+    translated = "".join(ours).isascii() != "".join(theirs).isascii()
+    return translated or (is_physical(unit) and unit == other.amount.unit)
+
+
+def _is_named_in(evidence: Sequence[Evidence], claim: Figure) -> bool:
+    """Whether the evidence has these plain digits where they were read as a name, as in "HTTP 503"."""
+    digits = claim.amount.text
+    if not digits.isdecimal() or claim.bare:
+        return False
+    alone = re.compile(rf"(?<=[\s#]){digits}(?![\w%]|[.,:/-]\d|\s[mb]illion)")
+    return any(digits in item.text and alone.search(item.text) for item in evidence if not item.arguments)
