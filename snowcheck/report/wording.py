@@ -61,6 +61,8 @@ def verdict_reasons(summary: Summary, ruling: Ruling) -> tuple[str, ...]:
         return ("Nothing was checked, which the policy allows.",)
     found = f"The policy allows the {count(summary.errors, 'error')} found."
     said = found if summary.errors else "No error in the claims that could be checked."
+    if ruling.excused:
+        said += f" A baseline or waiver excuses {count(len(ruling.excused), 'finding')}."
     unchecked = f" Nothing could be checked in {count(summary.unchecked_runs, 'run')}."
     return (said + unchecked * bool(summary.unchecked_runs),)
 

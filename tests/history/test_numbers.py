@@ -95,10 +95,10 @@ def test_the_summary_and_what_shipped(shown, plain):
     assert counts(shipped["runs"]) == plain(
         "SELECT count(*) FILTER (shipped > 0), count(*) FROM runs WHERE checked"
     )
-    assert shipped["by_state"] == plain(
-        "SELECT histogram(o.state) FROM occurrences o JOIN hallucinations h ON h.id = hallucination_id "
-        "JOIN stages s ON s.run_key = o.run_key AND s.id = o.stage WHERE final AND severity = 'error'"
-    )
+    last = "(SELECT id FROM stages s WHERE s.run_key = h.run_key AND final)"
+    assert shipped["by_state"] == {
+        s: plain(f"{errors} AND shipped AND states[{last}] = ?", s) for s in STATES
+    }
     assert len(shipped["commonest"]) == 10
     for mistake in shipped["commonest"]:
         for field, where in (("errors", "true"), ("shipped", "shipped")):

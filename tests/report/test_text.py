@@ -195,3 +195,9 @@ def test_a_remedy_for_several_gaps_is_given_once():
     assert (
         flat(render("text", audit_of(unchecked_run(), qualified_run()))).count("Turn on content capture") == 1
     )
+
+
+def test_a_pass_says_how_many_findings_are_excused():
+    run = faulty_run()
+    ruling = Ruling(0, excused={run.hallucinations[0].id: "in the baseline"})
+    assert "A baseline or waiver excuses 1 finding." in flat(render("text", audit_of(run), ruling))
