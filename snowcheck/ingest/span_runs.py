@@ -40,6 +40,8 @@ class SpanRuns:
         self._fault: tuple[str, Exception] | None = None
         # The ids of traces that lost a record.
         self.damaged: set[str] = set()
+        # The traces named in a file's cut-off last line, and that file.
+        self.cut: dict[str, str] = {}
 
     def add(self, piece: Piece, file: str) -> None:
         if isinstance(piece, LogRecord) and not (piece.trace_id and piece.span_id):
@@ -75,6 +77,9 @@ class SpanRuns:
         if not spans:
             self._lacking[file, _NO_SPANS if isinstance(head, LogRecord) else _NO_OBSERVATIONS] += 1
             return
+        # One file has spans in the order that they ended, so its last line held no evidence for the rest.
+        if head.trace_id in self.cut and any(name != self.cut[head.trace_id] for _, name in entries):
+            self.damaged.add(head.trace_id)
         for trace in [spans] if head.trace_id else by_root(spans):
             try:
                 run = self._run(trace)

@@ -46,7 +46,7 @@ class TraceFile:
         self._seen: Counter[str] = Counter()
         # By kind, since whether some are faults is known only at the end of the file.
         self._problems: dict[str, list[Problem]] = {}
-        # Traces named in a broken record. The last line of a file that is still growing is no loss.
+        # Traces named in a broken record. They count as damaged once something follows it.
         self._damaged: list[str] = []
         self._strays = 0
         suffixes = [suffix for suffix in map(str.lower, file.path.suffixes) if suffix not in _COMPRESSED]
@@ -64,6 +64,7 @@ class TraceFile:
                     yield Note(self._name, f"skipped: {error}")
                     return
                 self._fail("fault", None, str(error))
+            self._spans.cut |= dict.fromkeys(self._damaged, self._name)
             for chat, location in self._messages.chats():
                 for span in chat_spans(chat, location):
                     self._piece(span)

@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from snowcheck.ingest import span_runs
+from snowcheck.ingest.native_runs import LOST
 from tests.ingest.containers.exports import EXPORTS, FINDING, one_a_line, otlp, trace
 from tests.ingest.reading import lines, read, read_traces, save
 
@@ -91,3 +92,14 @@ def test_a_fault_on_one_trace_is_exit_3_and_the_others_are_audited(cli, tmp_path
 
     assert (result.code, len(result.json["runs"])) == (3, 1)
     assert "00ab" * 8 in result.json["problems"][0]["message"]
+
+
+def test_a_cut_last_line_leaves_a_gap_only_in_a_trace_that_is_spread_over_files(tmp_path):
+    root, agent, tool, *rest = trace()
+    growing = save(tmp_path / "growing.jsonl", one_a_line([agent, tool, *rest, root])[:-40])
+    save(tmp_path / "spread/a.jsonl", one_a_line([root, tool])[:-40])
+    save(tmp_path / "spread/b.jsonl", one_a_line([agent, *rest]))
+
+    [whole], [holed] = read(growing).runs, read(tmp_path / "spread").runs
+
+    assert (LOST in whole.stages[0].gaps, LOST in holed.stages[0].gaps) == (False, True)
