@@ -36,7 +36,11 @@ class Cascade:
         chance = confidence("overlap", signals, self._packs)
         if is_settled(case, chance):
             return None
-        if self._read is None or (silence and signals["cover"] < 0.5) or not statement.library.passages:
+        if (
+            self._read is None
+            or (silence and statement.share(*statement.cover) < 0.5)
+            or not statement.library.passages
+        ):
             sure = chance >= FAULTY or (self._read is not None and not statement.library.passages)
             return silence or (unsupported(statement, "overlap", signals) if sure else _NEEDS_MODEL)
         reading = self._read(premise(statement), hypothesis(statement.said.text))

@@ -10,6 +10,7 @@ from snowcheck.checks.prose.entailment import reader
 from snowcheck.checks.prose.examiner import Case, Examiner
 from snowcheck.checks.prose.ledger import Echo, Ledger
 from snowcheck.checks.prose.lexicon import lexicon
+from snowcheck.checks.prose.overlap import novelty
 from snowcheck.checks.prose.statement import Statement, Suspicion
 from snowcheck.config.settings import Settings
 from snowcheck.model.findings import Verdict
@@ -36,7 +37,7 @@ class StatementChecker:
     def check(self, view: StageView, exact: Sequence[Judgement]) -> list[Judgement]:
         """`exact` is what the figure, date and reference checks made of this stage."""
         cases = self._examiner.examine(view, exact)
-        silence = self._why_silence_proves_nothing(view)
+        silence = self._why_silence_proves_nothing(view, cases)
         stages = view.ancestors | {view.stage.id}
         found = []
         for case in cases:
@@ -44,14 +45,13 @@ class StatementChecker:
                 found += self._judge(case, view, stages, silence)
         return found
 
-    def _why_silence_proves_nothing(self, view: StageView) -> str | None:
+    def _why_silence_proves_nothing(self, view: StageView, cases: list[Case]) -> str | None:
         if view.grounding in ("partial", "none"):
             return view.unchecked_reason
         if self._examiner.has_foreign_source:
             return _FOREIGN_SOURCE
-        return (
-            _NO_SOURCES if view.grounding == "prompts" and self._examiner.novelty > _OWN_KNOWLEDGE else None
-        )
+        claims = [case.statement for case in cases if case.stance in ("fact", "reading")]
+        return _NO_SOURCES if view.grounding == "prompts" and novelty(claims) > _OWN_KNOWLEDGE else None
 
     def _judge(
         self, case: Case, view: StageView, stages: frozenset[str], silence: str | None

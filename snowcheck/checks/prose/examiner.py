@@ -36,9 +36,8 @@ class Examiner:
         self._lexicon = lexicon
         self.library = Library(lexicon)
         self._structures: dict[str, tuple[list[Flag], Timetable | None, bool]] = {}
-        # Of the stage last examined: whether a source is in an unknown language, and its share of new terms.
+        # Whether a source of the stage last examined is in an unknown language.
         self.has_foreign_source = False
-        self.novelty = 0.0
 
     def examine(self, view: StageView, exact: Sequence[Judgement]) -> list[Case]:
         self.library.show(view.evidence)
@@ -90,7 +89,6 @@ class Examiner:
 
     def _weigh(self, cases: list[Case], has_timetable: bool) -> None:
         statements = [case.statement for case in cases]
-        self.novelty = novelty(statements)
         for index, (case, statement) in enumerate(zip(cases, statements, strict=True)):
             if (
                 case.stance != "fact"
@@ -99,7 +97,7 @@ class Examiner:
             ):
                 continue
             near = novelty(statements[max(index - 1, 0) : index] + statements[index + 1 : index + 2])
-            case.signals = overlap_signals(statement, self.novelty, near)
+            case.signals = overlap_signals(statement, near)
 
 
 def _is_about_figures(statement: Statement) -> bool:

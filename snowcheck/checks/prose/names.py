@@ -16,6 +16,7 @@ _FRESH_START = re.compile(r"[:.!?\"“|•]\W*\Z|[-–—] \W*\Z")
 # In a formula, capitals mark the name of a quantity.
 _OPERATOR_BEFORE, _OPERATOR_AFTER = re.compile(r"(?:=| [/*×÷+]) \(?\Z"), re.compile(r"\)? [=/*×÷+] ")
 _ABBREVIATION = re.compile(r".[A-Z]")
+_ACRONYM = re.compile(r"\b(?:[A-Z][a-z]?){1,5}[A-Z]s?\b")
 _BETWEEN_NAMES = frozenset({"and", "or", "with", "by", "of"})
 
 
@@ -100,9 +101,15 @@ def _may_have_wrong_name(statement: Statement, is_common: Callable[[str], bool])
     if any(term in said.sequence[1:] and not is_common(capitalised[term].lower()) for term in new):
         return True
     # Any other name can only be wrong against a passage that says the rest.
-    if len(statement.missing - proper) > 0.4 * len(said.terms - proper) or not statement.nearest:
+    if len(statement.missing - proper) > (0.4 if new else 0.2) * len(said.terms - proper):
         return False
-    return len(proper) > 1 or any(not proper <= passage.said.terms for passage in statement.nearest[:3])
+    rest = said.terms - proper
+    close = [found.said for found in statement.nearest[:3] if 2 * len(rest & found.said.terms) >= len(rest)]
+    return any(_in_order(proper, source) != _in_order(proper, said) for source in close)
+
+
+def _in_order(terms: frozenset[str], said: Wording) -> list[str]:
+    return list(dict.fromkeys(filter(terms.__contains__, said.sequence)))
 
 
 def _neighbours(said: Wording, name: Name) -> tuple[str, str]:
@@ -190,7 +197,7 @@ def _is_acronym(statement: Statement, name: Name) -> bool:
     initials = "".join(word[0] for word in said.words[name.first : name.last + 1])
     if len(initials) > 1 and statement.lexicon.term(initials) in statement.library.postings:
         return True
-    short = [word.rstrip("s").lower() for word in re.findall(r"\b[A-Z]{2,6}s?\b", name.text)]
+    short = ["".join(filter(str.isupper, word)).lower() for word in _ACRONYM.findall(name.text)]
     for passage in [said, *(found.said for found in statement.nearest)] if short else ():
         every = "".join(word[0] for word in passage.words)
         content = "".join(word[0] for word, term in zip(passage.words, passage.sequence, strict=True) if term)

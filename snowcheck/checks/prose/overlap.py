@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from snowcheck.checks.prose.entailment import Entailment
 from snowcheck.checks.prose.statement import Statement, Suspicion
@@ -12,6 +12,8 @@ _LONGEST_PREMISE = 560
 # With this little evidence, the model reads all of it.
 _ALL_OF_IT = 8
 _MOSTLY_NEW = 0.4
+# The number of different terms in a few retrieved paragraphs.
+_USUAL_TERMS = 80
 _MARKUP = re.compile(r"[*_`]{2,}|\s*[(\[](?:\w+ )?\d{1,2}(?:(?:,| and| &) \d{1,2})*[)\]]")
 _FRAME = re.compile(
     r"^(?:(?:based on|according to|as (?:stated|mentioned|described|noted) in) [^,]{1,60}"
@@ -25,31 +27,28 @@ def novelty(statements: Sequence[Statement]) -> float:
     return sum(len(s.novel) for s in statements) / (sum(len(s.said.terms) for s in statements) + 1)
 
 
-def overlap_signals(statement: Statement, stage_novelty: float, near_novelty: float) -> dict[str, float]:
+def overlap_signals(statement: Statement, near_novelty: float) -> dict[str, float]:
     said, novel = statement.said, statement.novel
     terms = [term for term in said.sequence if term]
     is_record = float(statement.library.is_record)
     novel_count = math.log1p(len(novel))
+    # A word is seldom missing from a long source by chance, and often from a short one.
+    size = (1 - is_record) * max(min(math.log((len(statement.library.postings) + 1) / _USUAL_TERMS), 1.5), -1)
     return {
         "novel_count": novel_count,
         "novel_share": len(novel) / len(said.terms),
-        "novel_pairs": math.log1p(sum(a in novel and b in novel for a, b in pairwise(terms))),
-        "general_missing": len(statement.missing - novel) / len(said.terms),
-        "length": math.log(len(said.terms)),
-        "best_passage": statement.share(*statement.cover[:1]),
-        "cover": statement.share(*statement.cover),
-        "loose_pairs": _loose_pairs(statement, terms),
-        "stage_novelty": stage_novelty,
-        "near_novelty": near_novelty,
-        "record": is_record,
-        "record_novel": is_record * novel_count,
-        "record_hearsay": is_record * ("hearsay" in said.cues),
-        "record_offer": is_record * ("offer" in said.cues and "hearsay" not in said.cues) * novel_count,
-        "figure": float(bool(statement.exact)),
-        "appraisal": float("appraisal" in said.cues),
         "novel_clause": _novel_clause(statement),
-        "novel_run": math.log1p(_longest_run(terms, statement.missing)),
+        "novel_number": float(not novel.isdisjoint(statement.lexicon.numbers)),
+        "general_missing": len(statement.missing - novel) / len(said.terms),
+        "best_passage": statement.share(*statement.cover[:1]),
         "copied_pairs": _copied_pairs(statement, terms),
+        "near_novelty": near_novelty,
+        "size": size,
+        "size_novel": size * len(novel) / len(said.terms),
+        "record": is_record,
+        "record_offer": is_record * ("offer" in said.cues and "hearsay" not in said.cues) * novel_count,
+        "unchecked_figure": float(any(part.verdict == "unchecked" for part in statement.exact)),
+        "appraisal": float("appraisal" in said.cues),
         "cause": float("cause" in said.cues),
     }
 
@@ -64,25 +63,10 @@ def _novel_clause(statement: Statement) -> float:
     return max(len(terms & statement.novel) / (len(terms - {""}) + 2) for terms in clauses.values())
 
 
-def _longest_run(terms: list[str], missing: frozenset[str]) -> int:
-    """The longest run of missing terms, where each known term in between takes one off."""
-    return max(
-        accumulate(terms, lambda run, term: run + 1 if term in missing else max(run - 1, 0), initial=0)
-    )
-
-
 def _copied_pairs(statement: Statement, terms: list[str]) -> float:
     """The share of neighbouring terms that are neighbours in the nearest passages too."""
     theirs = {pair for passage in statement.cover for pair in pairwise(filter(None, passage.said.sequence))}
     return len(theirs.intersection(pairwise(terms))) / len(terms)
-
-
-def _loose_pairs(statement: Statement, terms: list[str]) -> float:
-    """The share of neighbouring terms that the evidence has, but never in one passage."""
-    postings = statement.library.postings
-    known = [postings[term] for term in terms if term in postings]
-    loose = sum(len(a) + len(b) < 200 and set(a).isdisjoint(b) for a, b in pairwise(known))
-    return loose / len(terms)
 
 
 def model_signals(reading: Entailment, signals: dict[str, float]) -> dict[str, float]:

@@ -12,7 +12,7 @@ from snowcheck.model.judgement import Judgement, Segment
 
 Stance = Literal["fact", "reading", "foreign", "none"]
 
-_LEADS_ON = re.compile(r"[:?？：][*_\"”)\s]*\Z")
+_LEADS_ON, _CLOSERS = tuple(":?？："), '*_"”) \t\n'
 _ALL_BOLD = re.compile(r"(\*\*|__)[^*_]+(?:\1\.?)?")
 _LONG_WORD = re.compile(r"[^\W\d_]{3}")
 _BEFORE_A_PARTICIPLE = frozenset({"the", "a", "an", "is", "are", "be", "of", "and", "when", "as", "with"})
@@ -22,7 +22,7 @@ _LONGEST_HEADING = 6
 
 def stance(statement: Statement) -> Stance:
     segment, lexicon = statement.segment, statement.lexicon
-    if segment.form not in ("prose", "item") or _LEADS_ON.search(segment.text, max(len(segment.text) - 6, 0)):
+    if segment.form not in ("prose", "item") or segment.text.rstrip(_CLOSERS).endswith(_LEADS_ON):
         return "none"
     if (statement.exact and _is_labelled_figure(statement)) or not (said := statement.said).terms:
         return "none"

@@ -8,7 +8,6 @@ from snowcheck.checks.prose.wording import Wording
 
 # The least share of a clause's terms that a passage must hold to be about the same thing.
 _SAME_MATTER = 0.66
-_CONDITIONS = frozenset({"if", "unless", "whether", "until", "when", "avoid", "prevent", "instead", "rather"})
 
 
 def twists(statement: Statement) -> Iterator[Suspicion]:
@@ -42,7 +41,7 @@ def _negated(statement: Statement, passage: Passage) -> Suspicion | None:
     if passage.is_field or ("negation" in said.cues) == ("negation" in source.cues):
         return None
     denial, assertion = (said, source) if "negation" in said.cues else (source, said)
-    if _CONDITIONS.intersection(denial.words) or _CONDITIONS.intersection(assertion.words):
+    if "condition" in denial.cues or "condition" in assertion.cues or "soft_negation" in assertion.cues:
         return None
     first, reach = denial.governed("negation", 1), denial.governed("negation", 3)
     # A term that the denying sentence also uses elsewhere may be asserted there.

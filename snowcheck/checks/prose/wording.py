@@ -84,8 +84,10 @@ def is_foreign(said: Wording, lexicon: Lexicon) -> bool:
         letters = [letter for letter in said.text if letter.isalpha()]
         if 3 * sum(letter > "\u024f" for letter in letters) > len(letters):
             return True
+    elif lexicon.foreign_words.isdisjoint(said.words) and not lexicon.function_words.isdisjoint(said.words):
+        return False
     known = len(lexicon.function_words.intersection(said.words))
-    if known > 3 or (known and said.text.isascii() and lexicon.foreign_words.isdisjoint(said.words)):
+    if known > 3:
         return False
     # Names keep their particles and accents in any language, so only lower-case words count.
     plain = [word for word in said.words if f" {word}" in said.text]
