@@ -42,6 +42,8 @@ class NativeRuns:
         self._settings = settings
         self._lines: Groups[_Line] = Groups()
         self._wholes = 0
+        # How many runs had only events, once they have all been given.
+        self.without_stages = 0
         self._unread_time: Note | None = None
 
     def add(self, record: Record, location: Location) -> None:
@@ -71,6 +73,7 @@ class NativeRuns:
 
     def runs(self) -> Iterator[Run | Problem | Note]:
         for run_id, lines in self._lines.drain():
+            self.without_stages += all(line.event for line in lines)
             for own in _namesakes(lines):
                 yield from self._build(run_id, own)
         if self._unread_time:

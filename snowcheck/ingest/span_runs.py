@@ -23,6 +23,7 @@ _NO_SPANS = "skipped the log records of {} trace{}. Give the file of their spans
 _NO_OBSERVATIONS = (
     "skipped {} trace{} with no steps. In Langfuse, export the observations table, or use the API."
 )
+_NO_OWNER = "skipped {} log record{} with no trace and span id."
 _NO_IDS = "{} span{} without an id: each is joined to its parent, if it names one."
 
 # A piece, and the name of its file.
@@ -45,6 +46,7 @@ class SpanRuns:
 
     def add(self, piece: Piece, file: str) -> None:
         if isinstance(piece, LogRecord) and not (piece.trace_id and piece.span_id):
+            self._lacking[file, _NO_OWNER] += 1
             return
         if isinstance(piece, Span):
             self._strays.see(piece)

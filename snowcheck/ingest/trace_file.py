@@ -159,6 +159,11 @@ class TraceFile:
         elif seen["span"] or seen["native"]:
             others = ("text", "unknown") if self._is_data else ()
             yield from self._listed("fault", "record", "partial", *others)
+            if count := self._native.without_stages:
+                runs = "1 run" if count == 1 else f"{count} runs"
+                yield Note(
+                    self._name, f"skipped {runs} with no agent's output, only tool, user or start lines."
+                )
             if skipped := 0 if self._is_data else seen["text"] + seen["unknown"]:
                 yield Note(self._name, f"skipped {skipped} lines that are no part of a trace.")
         elif seen["report"]:

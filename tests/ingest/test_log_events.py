@@ -76,3 +76,10 @@ def test_a_log_of_start_marks_is_no_trace(tmp_path):
     reading = read(tmp_path)
 
     assert (reading.runs, reading.problems, len(reading.notes)) == ([], [], 1)
+
+
+def test_a_run_in_which_no_agent_answered_is_counted(write_jsonl):
+    reading = read(write_jsonl([RESULT | {"run": 1}, ANSWER | {"run": 2}]))
+
+    assert ([run.run_id for run in reading.runs], reading.problems) == (["2"], [])
+    assert reading.notes[0].message.startswith("skipped 1 run with no agent's output")

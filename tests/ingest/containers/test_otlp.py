@@ -148,3 +148,9 @@ def test_a_batch_of_the_wrong_shape_is_a_problem_with_its_line(tmp_path):
     assert [(problem.line, problem.message) for problem in reading.problems] == [
         (2, "`resourceSpans` is 5, not a list. Export the trace again.")
     ]
+
+
+def test_log_records_of_no_span_are_counted(tmp_path):
+    reading = read(save(tmp_path / "t", json.dumps(exports.otlp_logs([("", 1, {}), ("", 2, {})]))))
+
+    assert [note.message for note in reading.notes] == ["skipped 2 log records with no trace and span id."]
