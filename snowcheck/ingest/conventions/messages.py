@@ -49,6 +49,7 @@ _ENVELOPES = (
 _ALTERNATIVES = ("choices", "candidates")
 _PLAIN_TEXT = ("input", "prompt", "message", "response")
 _BOOKKEEPING = ("usage", "usage_metadata", "usageMetadata", "generations", "finish_reason", "stop_reason")
+_OF_A_PRINTED_CALL = {"role", "messages", "finish_reason"}
 _DEEPEST = 12
 
 
@@ -96,7 +97,7 @@ def _found(value: Any, role: Speaker, depth: int) -> list[Message]:
         if value and all(map(is_part, value)) and not any("call_id" in item for item in value):
             return _from_parts(parts(value), role, None)
         return [message for item in value for message in _found(item, role, depth + 1)]
-    if depth and "role" in (printed := printed_object(value) or {}):
+    if (printed := printed_object(value)) and printed.keys() & _OF_A_PRINTED_CALL:
         value = printed
     if not isinstance(value, dict):
         return []

@@ -144,7 +144,8 @@ def _all_parts(value: Any) -> bool:
 
 
 def _kind(part: Record) -> tuple[_Kind | None, Record]:
-    part = as_record(part.get("message_content")) or part
+    if "tool_call" not in part:
+        part = as_record(part.get("message_content")) or part
     if isinstance(named := part.get("type"), str) and named in _KINDS:
         return _KINDS[named], part
     for key in part.keys() & _KINDS_BY_KEY.keys():
@@ -156,7 +157,8 @@ def _kind(part: Record) -> tuple[_Kind | None, Record]:
         return "result", origin | part
     if part.keys() == {"json"}:
         return "text", part
-    return ("request", part) if "arguments" in part and first(part, *_TOOL_NAMES) else (None, part)
+    has_arguments = "arguments" in part or ("toolCallId" in part and part.keys() & {"input", "args"})
+    return ("request", part) if has_arguments and first(part, *_TOOL_NAMES) else (None, part)
 
 
 def _part(item: Any) -> Part | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from snowcheck.ingest.values import Record
 
-_OPENING = re.compile(r"[A-Z]\w*\(\w+=")
+_OPENING = re.compile(r"[A-Z]\w*\(\s*\w+=")
 # A string is matched so that it is passed over. `<Role.USER: 'user'>` is no Python, and nor is any `<...>`.
 _NOT_PYTHON = re.compile(
     r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|<[\w.]+: ('[^'<>]*+'|\d+)>|<[^<>]*+>""", re.DOTALL

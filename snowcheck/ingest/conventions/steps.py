@@ -77,8 +77,8 @@ class Step:
         return next(self.values(field), None)
 
     def label(self, field: str) -> str | None:
-        """A field that holds a name or an id."""
-        return next(filter(None, map(as_name, self.values(field))), None)
+        """A field that holds a name or an id. Some SDKs write even that as JSON."""
+        return next(filter(None, (as_name(decoded(value)) for value in self.values(field))), None)
 
     def structure(self, value: Any, field: str) -> Any:
         """The value with its JSON decoded, as far as it was kept."""

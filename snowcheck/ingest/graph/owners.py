@@ -120,11 +120,16 @@ def _name_the_unowned(everyone: list[Call], words: Vocabulary) -> None:
     calls = [call for call in everyone if call.scope is None]
     above_owners = {step for call in everyone if calls and call.scope for step in call.scope.ancestors()}
     distinguishing = _distinguishing_labels(calls, words)
+    nearest = {call: next(iter(_labels(call, words)), None) for call in calls}
     prompts = list(dict.fromkeys(call.system for call in calls if call.system))
+    prompts_under = Counter(label for label, _ in {(nearest[c], c.system) for c in calls if c.system})
     for call in calls:
         stated = (call.reply.name if call.reply else None) or call.step.label("agent")
         is_apart = above_owners and call.step.parent not in above_owners
-        shared = next(iter(_labels(call, words)), None) if len(prompts) < 2 or is_apart else None
-        name = call.name or stated or distinguishing.get(call) or shared or _from_prompt(call, words)
+        # A span round calls with several prompts is no one agent's. The root is more often the pipeline's.
+        own = nearest[call] if is_apart or prompts_under[nearest[call]] < 2 else None
+        is_root = len(prompts) > 1 and own == [call.step, *call.step.ancestors()][-1].span_name
+        guessed = (None if is_root else own) or _from_prompt(call, words) or own
         number = prompts.index(call.system) + 1 if call.system else 1
-        call.name = name or (_UNNAMED if number == 1 else f"{_UNNAMED}-{number}")
+        fallback = _UNNAMED if number == 1 else f"{_UNNAMED}-{number}"
+        call.name = call.name or stated or distinguishing.get(call) or guessed or fallback

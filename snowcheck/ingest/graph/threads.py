@@ -3,10 +3,11 @@
 from enum import IntEnum
 
 from snowcheck.ingest.conventions.messages import Message
+from snowcheck.ingest.conventions.steps import Step
 from snowcheck.ingest.conventions.vocabulary import Vocabulary, captured
 from snowcheck.ingest.graph.records import Call, Thread
 
-# A conversation that has been silent for this many others of its agent's is taken to be over.
+# Only so many conversations of an agent, and of one invocation of it, are taken to be still open.
 _MOST_OPEN = 200
 
 
@@ -20,15 +21,19 @@ class Sureness(IntEnum):
 def threads_of(calls: list[Call], words: Vocabulary) -> list[Thread]:
     threads: list[Thread] = []
     by_name: dict[str, list[Thread]] = {}
+    by_scope: dict[tuple[str, Step | None], list[Thread]] = {}
     for call in calls:
-        candidates = by_name.setdefault(call.name, [])
-        scored = [(_continuity(t.calls[-1], call, words), t) for t in candidates[: -_MOST_OPEN - 1 : -1]]
+        namesakes = by_name.setdefault(call.name, [])
+        own = by_scope.setdefault((call.name, call.scope), [])
+        candidates = dict.fromkeys([*namesakes[: -_MOST_OPEN - 1 : -1], *own[: -_MOST_OPEN - 1 : -1]])
+        scored = [(_continuity(t.calls[-1], call, words), t) for t in candidates]
         score, thread = max(scored, key=lambda pair: pair[0], default=(Sureness.NO, None))
         if thread and score:
             thread.calls.append(call)
         else:
             threads.append(Thread([call]))
-            candidates.append(threads[-1])
+            namesakes.append(threads[-1])
+            own.append(threads[-1])
     return threads
 
 

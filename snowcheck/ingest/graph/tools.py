@@ -122,34 +122,43 @@ def _result(step: Step, value: Any) -> str:
 
 
 def _receivers(exchange: Exchange, step: Step, calls: list[Call]) -> list[Call]:
-    """For a tool that code ran: the calls that were shown its result, else the nearest."""
+    """For a tool that code ran: the agent that it ran in and the calls shown its result, else the nearest."""
     later = [call for call in calls if call.start >= step.span.start_ns]
-    runs_an_agent = _runs_an_agent(step)
-    if not exchange.purpose and not runs_an_agent and (shown := _shown(exchange, later)):
-        return shown
-    inside = {step, *step.descendants()}
+    is_source = not exchange.purpose and not _runs_an_agent(step)
+    shown = _shown(exchange, later) if is_source else []
     for outer in step.ancestors():
         if own := [call for call in calls if call.scope is outer]:
-            return [call for call in own if call.start <= step.span.start_ns][-1:] or own[:1]
-    if runs_an_agent or exchange.purpose:
-        return []
-    later = [call for call in later if call.step not in inside]
-    return [max(later, key=lambda call: closeness(call.step, step))] if later else []
+            # Another agent may have been shown only a sentence that this one quoted.
+            if any(call.scope is outer for call in shown):
+                return shown
+            return [*([call for call in own if call.start <= step.span.start_ns][-1:] or own[:1]), *shown]
+    if shown or not is_source or not later:
+        return shown
+    return [max(later, key=lambda call: closeness(call.step, step))]
 
 
 def _shown(exchange: Exchange, later: list[Call]) -> list[Call]:
     texts = [document.text for document in exchange.documents] or [exchange.result or ""]
-    probes = [max(text.splitlines() or [""], key=len).strip()[:_PROBE_LENGTH] for text in texts]
-    probes = [probe for probe in probes if len(probe) >= _SHORTEST_PROBE]
+    probes = list(filter(None, map(_probe, texts)))
     return [
         call
         for call in later
         if any(
             (message.call_id is not None and message.call_id == exchange.call_id)
-            or (message.role != "assistant" and any(probe in message.text for probe in probes))
+            or (message.role != "assistant" and _holds_any(message.text, probes))
             for message in (*news(call), *(call.inputs or ())[:1])
         )
     ]
+
+
+def _probe(text: str) -> list[str]:
+    """The first line and the longest. One line alone may be what another model quoted."""
+    lines = [line for line in map(str.strip, text.splitlines()) if len(line) >= _SHORTEST_PROBE]
+    return [line[:_PROBE_LENGTH] for line in (lines[0], max(lines, key=len))] if lines else []
+
+
+def _holds_any(text: str, probes: list[list[str]]) -> bool:
+    return any(all(line in text for line in probe) for probe in probes)
 
 
 def _take_results_from_messages(thread: Thread, words: Vocabulary) -> None:

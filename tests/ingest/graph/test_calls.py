@@ -147,3 +147,10 @@ def test_the_words_of_an_unobserved_stage_do_not_become_evidence(cli, trace):
     assert (clerk.output, [gap.part for gap in clerk.gaps]) == (None, ["output"])
     assert (writer.upstream, writer.evidence) == (("clerk",), ())
     assert audit(cli, trace.path).json["runs"][0]["claims"]["supported"] == 0
+
+
+@pytest.mark.parametrize(("status", "expected"), [(200, []), (429, [("large-1", "rate_limit")])])
+def test_only_a_bad_http_status_is_a_failure(trace, status, expected):
+    trace.chat(TASK, None, {"http.response.status_code": status})
+
+    assert failures(trace.run().stages[0]) == expected

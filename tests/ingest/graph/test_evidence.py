@@ -95,3 +95,12 @@ def test_a_tool_that_echoes_its_arguments_supports_nothing(cli, trace):
         trace.chat([user(TASK), request, returned("s", "Saved. Ferry crossings in May: 652")], FOUND)
 
     assert [error["expected"] for error in errors(audit(cli, trace.save()))] == ["612"]
+
+
+def test_an_agent_keeps_its_source_when_a_quotation_of_it_is_passed_on(trace):
+    with trace.agent("clerk"):
+        trace.tool("read_log", LOG)
+        trace.chat(TASK, LOG)
+    trace.turn("writer", LOG, NOTE)
+
+    assert sources(trace.run().stages[0]) == [LOG]

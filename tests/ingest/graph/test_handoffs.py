@@ -194,3 +194,11 @@ def test_an_orchestrator_without_model_spans_is_split_at_each_round_of_delegatio
     assert list(stages) == ["lead", "clerk", "warden", "lead#2", "writer", "lead#3"]
     assert [sources(stages[name]) for name in ("lead", "clerk", "warden")] == [[], [LOG], [TOLLS]]
     assert (stages["lead#2"].output, stages["writer"].upstream) == (FOUND, ("lead#2",))
+
+
+def test_a_wide_fan_out_has_one_stage_for_each_worker(trace):
+    for number in range(210):
+        trace.clock = 0
+        trace.research(task=f"Look at berth {number}.")
+
+    assert len(trace.run().stages) == 210
