@@ -112,7 +112,10 @@ def labels(
         tail = _COMPARISON.split(tail, maxsplit=1)[0]
         before, after = read(_last_clause(lead)), read(tail)
         stances |= (whole[index].cues | after.cues) & STANCES
-        inherited = found[-1].name if found else setting.name
+        # In "60% of $50", the second figure is the whole, and not more of what the first measures.
+        inherited = (
+            NO_WORDS if found and gaps[index].strip() == "of" else found[-1].name if found else setting.name
+        )
         name = frozenset((*before.terms[-_NAME_LENGTH:], *after.terms[:_NAME_LENGTH])) or inherited
         cues = before.cues | after.cues | stances
         if not found and not before.terms:

@@ -144,7 +144,7 @@ def meeting_bound(pool: Pool, claim: Figure) -> Match | None:
     reach = {"above": (amount.size, 2 * amount.size), "below": (amount.size / 2, amount.size)}
     if not (ends := amount.ends or reach.get(amount.bound)):
         return None
-    for known in pool.between(*ends):
+    for known in pool.between(*ends, label):
         other = known.figure.label
         related = not (label.name and other.name) or fit(label, other) >= GOOD_FIT
         alike = other.change == label.change and known.figure.amount.unit == amount.unit

@@ -75,9 +75,9 @@ class Explainer:
         amount, pool = operand.amount, self._pool
         if amount.size <= _COUNTS or amount.size in _ALWAYS_CONSTANT:
             return None
-        for known in reversed(
-            pool.latest(_JUST_BEFORE) if amount.minor else pool.between(amount.size, amount.size)
-        ):
+        size = amount.size
+        in_hand = pool.latest(_JUST_BEFORE) if amount.minor else pool.between(size, size, operand.label)
+        for known in reversed(in_hand):
             if known.roots and known.figure.amount.number == amount.number:
                 return self._outcomes.restated(operand, Match(known, 1, 0, 0, 0))
         return None
@@ -128,7 +128,7 @@ class Explainer:
 
     def fully(self, claim: Figure, beside: Sequence[Known], workings: Sequence[Working]) -> Known:
         """What the claim is, once nothing simpler has explained it."""
-        outcomes, amount = self._outcomes, claim.amount
+        outcomes = self._outcomes
         other = rival(self._pool, claim)
         if other and satisfies(claim, other.known, other.factor):
             return outcomes.restated(claim, other)
@@ -137,11 +137,7 @@ class Explainer:
         if known := self._step_of(claim, workings) or calculated(self._pool, claim, self._calls, outcomes):
             return known
         guessed = is_a_guess(claim)
-        derivation = (
-            None
-            if guessed and amount.digits < _TELLING_DIGITS and "condition" not in claim.label.cues
-            else derive(self._pool, claim, beside, self._vocabulary)
-        )
+        derivation = derive(self._pool, claim, beside, self._vocabulary) if _may_be_derived(claim) else None
         if derivation and (known := self._derived(claim, derivation, other)):
             return known
         if claim.role == "operand":
@@ -207,6 +203,14 @@ class Explainer:
 
     def _computed(self, claim: Figure, worked: Worked) -> Known:
         return self._outcomes.computed(claim, worked.operands, worked.exact, worked.truth)
+
+
+def _may_be_derived(claim: Figure) -> bool:
+    """Arithmetic would explain a round guess, or a small number with no words, only by chance."""
+    amount, label = claim.amount, claim.label
+    if amount.minor and not (label.name or label.cues or amount.unit):
+        return False
+    return not is_a_guess(claim) or amount.digits >= _TELLING_DIGITS or "condition" in label.cues
 
 
 def _is_in_its_place(claim: Figure, other: Match) -> bool:

@@ -3,12 +3,16 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
+from heapq import nlargest
 from itertools import count, islice
 
 from snowcheck.checks.figures.known import Known
+from snowcheck.claims.figure import Label
 
 # These keep the work for one claim bounded, however long the run or its evidence.
 _MOST_CLAIMS = 40
+_MOST_EVIDENCE = 40
 _COMMON_WORD = 300
 
 
@@ -18,10 +22,12 @@ class _Index:
         self.by_value: list[Known] = []
         self.by_word: defaultdict[str, list[Known]] = defaultdict(list)
 
-    def add(self, known: Known) -> None:
+    def index_value(self, known: Known) -> None:
         place = bisect_right(self.values, known.value)
         self.values.insert(place, known.value)
         self.by_value.insert(place, known)
+
+    def index_words(self, known: Known) -> None:
         for word in known.figure.label.name:
             self.by_word[word].append(known)
 
@@ -36,6 +42,8 @@ class Pool:
         self.stage = ""
         self.visible: set[Hashable] = set()
         self.order: dict[Known, int] = {}
+        self._said: dict[Hashable, list[str]] = {}
+        self._likeliest: dict[Hashable, list[Known]] = {}
         self._all: list[Known] = []
         self._owner: dict[Known, Hashable] = {}
         self._evidence, self._claims = _Index(), _Index()
@@ -53,11 +61,18 @@ class Pool:
             for word in label.around - label.name if known.figure.form != "row" else ():
                 self._in_sentence[word].append(known)
         for known in sorted(figures, key=lambda known: known.value):
-            self._evidence.add(known)
+            self._evidence.index_value(known)
+            self._evidence.index_words(known)
+        self._likeliest.clear()
 
     def add_claim(self, known: Known) -> None:
         self._register(known.origin, known)
-        self._claims.add(known)
+        # Whoever sees this stage sees its ancestors, so a plain repeat would only lengthen every search.
+        owners = self._said.setdefault(_gist(known), [])
+        if self.visible.isdisjoint(owners):
+            owners.append(known.origin)
+            self._claims.index_value(known)
+        self._claims.index_words(known)
 
     def _register(self, owner: Hashable, known: Known) -> None:
         self.order[known] = len(self._all)
@@ -68,12 +83,19 @@ class Pool:
         visible, owner = self.visible, self._owner
         return [known for known in figures if owner[known] in visible]
 
-    def between(self, low: float, high: float) -> list[Known]:
-        claims = self._claims.between(low, high)
+    def between(self, low: float, high: float, label: Label) -> list[Known]:
+        """The figures of this size. Of very many, the latest claims and the evidence that fits best."""
+        claims, evidence = self._claims.between(low, high), self._evidence.between(low, high)
         if len(claims) > _MOST_CLAIMS:
-            claims = sorted(claims, key=self.order.__getitem__)[-_MOST_CLAIMS:]
-        found = self._evidence.between(low, high) + claims
-        return self._seen(found) if found else found
+            claims = sorted(self._seen(claims), key=self.order.__getitem__)[-_MOST_CLAIMS:]
+        if len(evidence) > _MOST_EVIDENCE:
+            key = (self.stage, low, high, label.around, label.period)
+            if key not in self._likeliest:
+                self._likeliest[key] = nlargest(
+                    _MOST_EVIDENCE, self._seen(evidence), partial(_likeness, label)
+                )
+            evidence = self._likeliest[key]
+        return self._seen(evidence + claims) if evidence or claims else []
 
     def named(self, words: Iterable[str], claims: bool = True) -> list[Known]:
         """The figures whose names have any of these words, oldest first."""
@@ -119,3 +141,15 @@ class Pool:
 
     def latest(self, most: int) -> list[Known]:
         return self._seen(self._all[-most:])
+
+
+def _gist(known: Known) -> Hashable:
+    """Equal for claims that any later figure would match alike."""
+    figure, label = known.figure, known.figure.label
+    standing = (known.verdict, known.roots, known.computed_in, known.assumed, known.scaled)
+    return known.value, figure.amount.text, figure.role, label.name, label.period, label.change, standing
+
+
+def _likeness(label: Label, known: Known) -> tuple[int, bool]:
+    other = known.figure.label
+    return len(label.around & other.around), label.period.years == other.period.years

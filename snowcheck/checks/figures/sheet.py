@@ -104,8 +104,7 @@ class Sheet:
             (e for e in entries if e.known is None and not is_constant(e.figure)), key=_levels_first
         )
         results = [entry for entry in pending if entry.formula]
-        waiting = [entry for entry in pending if self._awaits(entry, results)]
-        for entry in (*(entry for entry in pending if entry not in waiting), *waiting):
+        for entry in sorted(pending, key=lambda entry: self._awaits(entry, results)):
             self._settle(entry, self._plainly(entry) or self._fully(entry))
 
     def _awaits(self, entry: Entry, results: Sequence[Entry]) -> bool:

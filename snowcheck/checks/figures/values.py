@@ -127,7 +127,7 @@ def same_amounts(pool: Pool, claim: Figure) -> Iterator[tuple[Known, float]]:
     elif stated.bound == "below" and not stated.ends:
         low, high = min(low, max(size - 2 * margin, size / _FARTHEST_BEYOND_A_BOUND)), size + step(stated) / 2
     for factor in _factors(claim) if size else (1,):
-        for known in pool.between(low * factor, high * factor):
+        for known in pool.between(low * factor, high * factor, claim.label):
             if units_agree(claim, known) and scales_agree(claim, known, factor) and not rebased(claim, known):
                 yield known, factor
 
