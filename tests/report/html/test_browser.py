@@ -129,7 +129,8 @@ def test_each_pipeline_has_its_own_flow(open_report):
     page = open_report(mixed_report())
     expect(page.locator(".flow:visible")).to_contain_text("1 error shipped as invisible")
     page.select_option("#flow-pipeline", "fleet (1 error)")
-    expect(page.locator(".flow:visible")).to_contain_text("1 error dropped in analyst")
+    expect(page.locator(".flow:visible")).to_contain_text("1 error raw in collector")
+    expect(page.locator(".flow:visible")).not_to_contain_text("shipped as")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
