@@ -32,6 +32,7 @@ def figures(run):
         ("Of 240 patients, 60 responded.", "180 patients did not respond."),
         ("The error rate was 0.7%.", "The other 99.3% had no error."),
         ("The price is 100 USD. 1 USD = 0.92 EUR.", "The price is €92."),
+        ("Loan A is for $4,200. Loan B is for $4,200.", "The loans total $8,400."),
         ("The area is 50 square metres.", "The area is 538 square feet."),
         ("It was ordered on 2026-03-01 and delivered on 2026-03-15.", "Delivery took 14 days."),
         ("The alert fired at 09:14 and cleared at 09:58.", "The outage lasted 44 minutes."),

@@ -187,6 +187,15 @@ def complements(claim: Figure, operands: Sequence[Costed]) -> Iterator[Candidate
             yield cost + 0.8, DIFFERENCE, (100.0, known)
 
 
+def equal_parts(claim: Figure, operands: Sequence[Costed], pool: Pool) -> Iterator[Candidate]:
+    """The total of two parts that are the same, which stand among the operands only once."""
+    for cost, known in operands[:NEAREST] if "sum" in claim.label.cues else ():
+        if known.kind == "source" and known.percentage == claim.amount.is_percentage:
+            same = pool.between(known.value, known.value, claim.label)
+            if any(other is not known and other.kind == "source" for other in same):
+                yield cost + 0.6, SUM, (known, known)
+
+
 def of_a_column(claim: Figure, operands: Sequence[Costed], pool: Pool) -> Iterator[Candidate]:
     """A named cell's share of its column, or the column's sum or mean, though no other row is named."""
     cues = claim.label.cues

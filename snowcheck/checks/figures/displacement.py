@@ -96,9 +96,5 @@ def _stands_apart(label: Label, other: Match, match: Match) -> bool:
         # "It was 6.9 with the drug" names its row only after the figure.
         marked |= cells and other.fit >= STRONG_FIT and bool(marks) and marks <= label.around
     # With exactly the rival's name, the rest of the sentence is about other figures.
-    words = (
-        label.name
-        if label.name == wanted.label.name != held.label.name and len(label.name) > 1
-        else label.around
-    )
-    return marked and bool(against) and against.isdisjoint(words)
+    exact = label.name == wanted.label.name != held.label.name and len(label.name) > 1
+    return marked and bool(against) and against.isdisjoint(label.name if exact else label.around)

@@ -38,6 +38,7 @@ Standing = Literal["follows", "reversed", "slip", "wrong"]
 # One candidate hits a figure by chance about (the width of its rounding / its size) / 3 of the time.
 _TRIES_FOR_EACH_STEP = 0.25
 _FEWEST_TRIES = 4
+_NEGLIGIBLE = 0.005
 _LONG_RESULT = 4
 _MOST_TRIES = 3000
 _TRIES_FOR_LONGER_FORMULAS = 200
@@ -74,6 +75,7 @@ def derive(pool: Pool, claim: Figure, beside: Sequence[Known], vocabulary: Vocab
         *candidates.over_time(claim, pairs),
         *candidates.across(claim, operands, candidates.NEAREST),
         *candidates.totals(claim, operands),
+        *candidates.equal_parts(claim, operands, pool),
         *candidates.complements(claim, operands),
         *candidates.of_a_column(claim, operands, pool),
     ]
@@ -124,10 +126,17 @@ def _first_within(claim: Figure, tries: Iterable[_Try], margin: float) -> _Try |
 def _tries(claim: Figure, found: list[Candidate]) -> Iterator[_Try]:
     """The candidates worked out, cheapest first, each distinct result once."""
     size, percentage = claim.amount.size, claim.amount.is_percentage
+    negligible = min(tolerance(claim.amount) / (size or 1), _NEGLIGIBLE)
     seen = set()
     for cost, program, terms in sorted(found, key=itemgetter(0)):
-        value = evaluate(program, _numbers(program, terms))
+        numbers = _numbers(program, terms)
+        value = evaluate(program, numbers)
         if value is None or value in seen or (size and not value):
+            continue
+        # Adding something too small to show would explain any figure by itself.
+        if program in (candidates.SUM, candidates.DIFFERENCE) and min(map(abs, numbers)) < negligible * abs(
+            value
+        ):
             continue
         seen.add(value)
         is_mean = isinstance(terms[-1], float) and terms[-1] > 1 and program.count("/") == 1
