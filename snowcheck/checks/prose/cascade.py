@@ -13,9 +13,9 @@ _TOO_LONG = "it is too long for the entailment model"
 _UNDECIDED = "the entailment model cannot decide it"
 
 # By word overlap alone, a sentence is sound below the first chance of a fault, and faulty above the second.
-SOUND, FAULTY = 0.04, 0.6
-# Once the model has read it, a sentence with less than this chance of a fault is sound.
-_SOUND_AFTER_READING = 0.1
+SOUND, FAULTY = 0.04, 0.5
+# A sentence that the model finds entailed is sound, unless the chance of a fault is still this high.
+_STILL_DOUBTFUL = 0.2
 _SENSE = ("negation", "hedge", "cause", "effect")
 
 
@@ -47,10 +47,7 @@ class Cascade:
         if reading is None:
             return _TOO_LONG
         signals = model_signals(reading, signals)
-        if (
-            reading.entailed > 0.5
-            and confidence("entailment", signals, self._packs) < 2 * _SOUND_AFTER_READING
-        ):
+        if reading.entailed > 0.5 and confidence("entailment", signals, self._packs) < _STILL_DOUBTFUL:
             return None
         suspicion = unsupported(statement, "entailment", signals)
         return silence if silence and not suspicion.contradicted else suspicion

@@ -60,7 +60,7 @@ class Examiner:
                     case.suspicions += invented_causes(statement)
                 else:
                     case.stance = "reading"
-        self._weigh(claims, bool(timetables))
+        self._weigh(claims, bool(timetables), len(cases))
         return cases
 
     def _statements(self, view: StageView, exact: Sequence[Judgement]) -> list[Statement]:
@@ -87,7 +87,7 @@ class Examiner:
         self.has_foreign_source = any(foreign for _, _, foreign in found)
         return [flag for flags, _, _ in found for flag in flags], [table for _, table, _ in found if table]
 
-    def _weigh(self, cases: list[Case], has_timetable: bool) -> None:
+    def _weigh(self, cases: list[Case], has_timetable: bool, sentences: int) -> None:
         statements = [case.statement for case in cases]
         for index, (case, statement) in enumerate(zip(cases, statements, strict=True)):
             if (
@@ -97,7 +97,9 @@ class Examiner:
             ):
                 continue
             near = novelty(statements[max(index - 1, 0) : index] + statements[index + 1 : index + 2])
-            case.signals = overlap_signals(statement, near)
+            case.signals = overlap_signals(statement, near, sentences) | {
+                "suspected": float(bool(case.suspicions))
+            }
 
 
 def _is_about_figures(statement: Statement) -> bool:

@@ -15,6 +15,7 @@ _STATES = {"true": True, "yes": True, "false": False, "no": False, "null": None,
 _TURNS = frozenset({"but", "however", "although", "though", "while", "whereas", "yet", "despite", "instead"})
 _SUBJECTS = frozenset({"it", "they", "there", "the", "its", "their"})
 _VERBS = frozenset({"is", "are", "has", "have", "does", "do", "was", "were", "can", "offers", "provides"})
+_COPULAS = frozenset({"is", "are", "was", "were"})
 _ADVERBS = frozenset({"also", "currently", "still", "unfortunately"})
 _OWNERS = frozenset({"the", "their", "its", "his", "her", "our", "my", "your"})
 _GAP = 3
@@ -106,7 +107,7 @@ def is_negated(said: Wording, first: int, last: int) -> bool:
     """Whether a negation reaches these words, as in "no pool or gym" and "a pool is not offered"."""
     words = said.words
     for at in said.cues.get("negation", ()):
-        if at <= first and not any(_starts_clause(said, i) for i in range(at, first + 1)):
+        if at <= first and _reaches(said, at, first, last):
             return True
         if at > last + 1:
             between = range(last + 1, at - 1)
@@ -119,6 +120,23 @@ def is_negated(said: Wording, first: int, last: int) -> bool:
                 return not _SUBJECTS.intersection(words[last + 1 : at]) and words[at - 3] != "and"
     following = words[last + 1 : last + 3]
     return "unavailable" in following or following[:1] in (["no"], ["false"], ["none"])
+
+
+def _reaches(said: Wording, at: int, first: int, last: int) -> bool:
+    if any(_starts_clause(said, index) for index in range(at, first + 1)):
+        return False
+    # In "it has no gym, and the pool is heated", the pool has a verb of its own.
+    words, clauses = said.words, said.clauses
+    joint = next(
+        (i for i in range(first, at, -1) if words[i - 1] == "and" or clauses[i] != clauses[i - 1]), None
+    )
+    has_verb = any(word in _VERBS for word in words[:at]) or words[at - 1].endswith("n't")
+    own = (
+        word
+        for word, clause in zip(words[joint : last + 3], clauses[joint:], strict=False)
+        if clause == clauses[first]
+    )
+    return joint is None or not has_verb or _COPULAS.isdisjoint(own)
 
 
 def _clause_start(said: Wording, index: int) -> int:

@@ -20,13 +20,16 @@ _PART = re.compile(
     r"|(?P<week>(?:seven|7) days (?:a|per) week|every ?day(?: of the week)?|daily|all week)"
     r"|(?P<weekdays>weekdays?)|(?P<weekend>weekends?)|(?P<closed>closed)"
     r"|(?P<but>except|excluding|apart from|with the exception)"
-    rf"|(?P<opens>{_TIME})(?:{_TO}|\s+and\s+(?=\d+(?::\d\d)?\s?p))(?P<closes>{_TIME}))",
+    rf"|(?P<opens>{_TIME})(?:{_TO}|\s+and\s+(?=\d+(?::\d\d)?\s?p))(?P<closes>{_TIME})"
+    r"|(?P<lone>\d{1,2}(?::\d\d|\s?[ap]\.?m\b)|noon|midnight))",
     re.IGNORECASE,
 )
 _MENTIONS_DAYS = re.compile(r"day|daily|week|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b")
 _CLOCK = re.compile(r"(\d+)(?:[:.](\d+))?\s?([ap])?", re.IGNORECASE)
 _OPEN = frozenset({"open", "opens", "opening", "closed", "operate", "operates", "operating", "hours"})
 _DAY_LENGTH = 24 * 60
+# Stands for "until 9 pm", which takes its days out of the range beside it and is not checked itself.
+_ONE_END = (-1, -1)
 
 # Minutes from midnight. None is closed.
 Hours = tuple[int, int] | None
@@ -117,7 +120,7 @@ def _entries(text: str) -> list[Entry]:
     runs: list[Entry] = []
     excepted = False
     for part in _PART.finditer(text):
-        days, hours = _days(part), _hours(part)
+        days, hours = _days(part), _ONE_END if part["lone"] else _hours(part)
         if days and runs and runs[-1].days and not excepted:
             # "Daily, Monday to Friday" narrows, and "Monday and Friday" adds.
             joined = days if runs[-1].days == _WEEK else runs[-1].days | days
@@ -133,7 +136,7 @@ def _entries(text: str) -> list[Entry]:
             continue
         entries.append(Entry(one.days | two.days, one.hours or two.hours, one.start, two.end))
         runs = runs[2:]
-    return entries
+    return [entry for entry in entries if entry.hours != _ONE_END]
 
 
 def _hours(part: re.Match[str]) -> Hours:

@@ -14,6 +14,8 @@ _ALL_OF_IT = 8
 _MOSTLY_NEW = 0.4
 # The number of different terms in a few retrieved paragraphs.
 _USUAL_TERMS = 80
+# The weights were fitted on few outputs with more sentences than this.
+_LONG_OUTPUT = 20
 _MARKUP = re.compile(r"[*_`]{2,}|\s*[(\[](?:\w+ )?\d{1,2}(?:(?:,| and| &) \d{1,2})*[)\]]")
 _FRAME = re.compile(
     r"^(?:(?:based on|according to|as (?:stated|mentioned|described|noted) in) [^,]{1,60}"
@@ -27,7 +29,8 @@ def novelty(statements: Sequence[Statement]) -> float:
     return sum(len(s.novel) for s in statements) / (sum(len(s.said.terms) for s in statements) + 1)
 
 
-def overlap_signals(statement: Statement, near_novelty: float) -> dict[str, float]:
+def overlap_signals(statement: Statement, near_novelty: float, sentences: int) -> dict[str, float]:
+    """`near_novelty` is that of the sentences on either side, and `sentences` the stage's count."""
     said, novel = statement.said, statement.novel
     terms = [term for term in said.sequence if term]
     is_record = float(statement.library.is_record)
@@ -45,7 +48,11 @@ def overlap_signals(statement: Statement, near_novelty: float) -> dict[str, floa
         "near_novelty": near_novelty,
         "size": size,
         "size_novel": size * len(novel) / len(said.terms),
+        "sentences": math.log(min(sentences, _LONG_OUTPUT)),
+        "item": float(statement.segment.form == "item"),
+        "cites": float("sources" in said.cues),
         "record": is_record,
+        "record_sentences": is_record * math.log(min(sentences, _LONG_OUTPUT)),
         "record_offer": is_record * ("offer" in said.cues and "hearsay" not in said.cues) * novel_count,
         "unchecked_figure": float(any(part.verdict == "unchecked" for part in statement.exact)),
         "appraisal": float("appraisal" in said.cues),

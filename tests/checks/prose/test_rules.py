@@ -93,6 +93,12 @@ SOUND = [
         "It is open 9am-5pm on weekdays and 10am-2pm on Saturdays.",
     ),
     ("Hours: Mon-Thu 9:00-17:00, Fri 9:00-19:00", "Open weekdays from 9 am to 5 pm, and later on Friday."),
+    (
+        "Hours: Mon-Thu 9:00-17:00, Fri 9:00-19:00",
+        "Open 9 am to 5 pm Monday to Thursday, and until 7 pm on Friday.",
+    ),
+    ('{"room": "Loft", "sauna": false, "lift": true}', "While the Loft has no sauna, a lift is available."),
+    ('{"room": "Loft", "sauna": null}', "The Loft's listing doesn't give details on a sauna."),
     ("The kiln was\nrebuilt by the\nmonks.", "The monks rebuilt the kiln."),
 ]
 
