@@ -16,6 +16,8 @@ Unit = tuple[str, ...]
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+(?:[.,]\d+)*")
+# The same words, faster.
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:[.,][0-9]+)*")
 _UNIT_END = re.compile(r"\n|(?<=[.!?])\s|[。！？]|</?[A-Za-z_]{1,30}>")
 _ESCAPE = re.compile(r"\\{1,8}(?:u([0-9a-fA-F]{4})|x([0-9a-f]{2})|([nrt\"']))")
 _FENCE = re.compile(r"\A\s*```\w*\n|```\s*\Z")
@@ -63,14 +65,17 @@ def units_of(output: str) -> dict[Unit, Unit]:
 
 
 def words_of(text: str) -> Unit:
-    return tuple(map(_plain, _WORD.findall(text)))
+    if text.isascii():
+        words = _ASCII_WORD.findall(text.lower())
+    else:
+        # Lower case can split a word ("İ"), and the words must stay in step with their places.
+        words = [word.lower() for word in _WORD.findall(text)]
+    return tuple([word if word.isalnum() else _plain(word) for word in words])
 
 
 def _plain(word: str) -> str:
     """A figure is the same with separators or without, as when code formats a field of a model's JSON."""
-    if word.isalnum():
-        return word.lower()
-    word = word.replace(",", "").lower()
+    word = word.replace(",", "")
     return word.rstrip("0").rstrip(".") if "." in word else word
 
 
@@ -128,7 +133,7 @@ class Copies:
         # Most texts hold no copy, and finding where each word lies costs more than the search.
         if self._lengths.keys().isdisjoint(chain(pairwise(words), zip(words))):
             return []
-        found = list(_WORD.finditer(text))
+        found = list((_ASCII_WORD if text.isascii() else _WORD).finditer(text))
         copies = []
         at = 0
         while at < len(words):

@@ -82,7 +82,14 @@ def _has_hollow_result(data: Any) -> bool:
 
 def _is_empty(data: Any) -> bool:
     """A provider's response with no message in it is bookkeeping, whose token counts are no claims."""
-    return data in ({}, [], "") or (isinstance(data, dict) and not data.keys().isdisjoint(_BOOKKEEPING))
+    if isinstance(data, list):
+        # Messages of which only the role was recorded.
+        return all(isinstance(item, dict) and _names_a_role(item) for item in data)
+    return data in ({}, "") or (isinstance(data, dict) and not data.keys().isdisjoint(_BOOKKEEPING))
+
+
+def _names_a_role(record: Record) -> bool:
+    return str((as_record(record.get("message")) or record).get("role")).lower() in _ROLES
 
 
 def messages(value: Any, role: Speaker) -> list[Message]:

@@ -120,7 +120,7 @@ class Gatherer:
             return
         source = Evidence(exchange.name, "", tool=exchange.name, arguments=exchange.arguments)
         if exchange.delegates:
-            if text := _beside_the_answers(exchange):
+            if text := _beside_the_answers(exchange, call):
                 yield replace(source, text=text)
             return
         yield from exchange.gaps
@@ -157,9 +157,9 @@ class Gatherer:
         return self._hearing.residue(reading, turn, before) if is_relayed else text
 
 
-def _beside_the_answers(exchange: Exchange) -> str | None:
+def _beside_the_answers(exchange: Exchange, call: Call) -> str | None:
     """A tool that calls a model may return documents too."""
-    turns = [turn for thread in exchange.delegates for turn in thread.turns]
+    turns = [turn for thread in (*exchange.delegates, *call.delegates) for turn in thread.turns]
     if not exchange.result or any(turn.unobserved for turn in turns):
         return None
     text = residue(exchange.result, (said for turn in turns for said in turn.sayings))

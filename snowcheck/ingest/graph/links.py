@@ -23,7 +23,8 @@ def link_turns(turns: list[Turn], words: Vocabulary) -> Hearing:
             if message.call_id and message.call_id in requesters:
                 link(requesters[message.call_id], turn)
         requesters |= {exchange.call_id: turn for call in turn.calls for exchange in call.exchanges}
-        hearing.say(turn)
+        if turn is not turns[-1]:
+            hearing.say(turn)
     _link_by_time(turns)
     return hearing
 

@@ -173,6 +173,10 @@ def _take_results_from_messages(thread: Thread, words: Vocabulary) -> None:
             exchange.call_id = ids.get(exchange.call_id or "", exchange.call_id)
             if exchange.call_id is None or (text := results.get(exchange.call_id)) is None:
                 continue
+            others = {other.result for other in call.exchanges if other.result} - {exchange.result}
+            if exchange.result and any(other in text and other not in exchange.result for other in others):
+                # One instrumentor runs parallel results together, under the last one's id.
+                continue
             is_whole = not (following and following.gaps) and words.marker(text) is None
             if exchange.result is None or (is_whole and 2 * len(text) >= len(exchange.result) and text):
                 exchange.result = text

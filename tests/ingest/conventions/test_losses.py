@@ -178,3 +178,23 @@ def test_empty_model_spans_are_made_up_for_by_the_agent_and_its_tools(cli, trace
 
     assert prompts(trace.run().stages[0]) == [TASK]
     assert verdict(cli, trace) == expected
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"llm.input_messages.0.message.role": "user", "llm.output_messages.0.message.role": "assistant"},
+        {"llm.request.type": "chat", "gen_ai.prompt.0.role": "user", "gen_ai.completion.0.role": "assistant"},
+    ],
+    ids=["OpenInference", "OpenLLMetry"],
+)
+def test_messages_of_which_only_the_role_is_left_were_not_recorded(trace, attributes):
+    trace.span("llm", attributes)
+
+    [stage] = trace.run().stages
+
+    assert (stage.output, stage.evidence, [gap.part for gap in stage.gaps]) == (
+        None,
+        (),
+        ["output", "evidence"],
+    )
