@@ -71,6 +71,9 @@ def rows_of(example: Example) -> Iterator[Row]:
 def _is_wrong_figure(example: Example, stage: str, judgement: Judgement) -> bool | None:
     """None where the labels do not say."""
     kinds = example.kinds(stage, judgement.start, judgement.end)
+    # The other sets' labels let a wrong last digit pass.
+    if judgement.fault and judgement.fault.rule == "rounding-slip" and example.set != "findver":
+        return None
     if example.set in (PROSE_SET, OWN):
         return bool(kinds)
     if kinds & _WRONG_FIGURES or example.set == "findver":

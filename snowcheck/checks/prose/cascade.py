@@ -16,6 +16,8 @@ _UNDECIDED = "the entailment model cannot decide it"
 SOUND, FAULTY = 0.04, 0.5
 # A sentence that the model finds entailed is sound, unless the chance of a fault is still this high.
 _STILL_DOUBTFUL = 0.2
+# Above this it is sound, however new its words are.
+_SURELY_ENTAILED = 0.9
 _SENSE = ("negation", "hedge", "cause", "effect")
 
 
@@ -47,7 +49,8 @@ class Cascade:
         if reading is None:
             return _TOO_LONG
         signals = model_signals(reading, signals)
-        if reading.entailed > 0.5 and confidence("entailment", signals, self._packs) < _STILL_DOUBTFUL:
+        likely = reading.entailed > 0.5 and confidence("entailment", signals, self._packs) < _STILL_DOUBTFUL
+        if likely or reading.entailed > _SURELY_ENTAILED:
             return None
         suspicion = unsupported(statement, "entailment", signals)
         return silence if silence and not suspicion.contradicted else suspicion

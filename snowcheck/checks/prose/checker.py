@@ -67,7 +67,9 @@ class StatementChecker:
                 judgement = self._fault(statement, suspicion)
                 if self._is_reported(judgement, view) and not any(_overlap(judgement, j) for j in found):
                     found.append(self._recorded(judgement, statement, suspicion, view))
-        if _stands_alone(case) and all(judgement.remark for judgement in found):
+        # The words of a fault that it quotes in order to correct are not its own.
+        quotes = not explained.isdisjoint(statement.said.terms) and len(statement.novel - explained) < 2
+        if _stands_alone(case) and not quotes and all(judgement.remark for judgement in found):
             found += self._whole(case, view, silence)
         return _merged(found)
 

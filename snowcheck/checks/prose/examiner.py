@@ -11,7 +11,7 @@ from snowcheck.checks.prose.lexicon import Lexicon
 from snowcheck.checks.prose.names import wrong_names
 from snowcheck.checks.prose.overlap import novelty, overlap_signals
 from snowcheck.checks.prose.passages import Library
-from snowcheck.checks.prose.stance import Stance, is_analysis, stance, tells_of_event
+from snowcheck.checks.prose.stance import Stance, is_analysis, stance, sums_up_figures, tells_of_event
 from snowcheck.checks.prose.statement import Statement, Suspicion
 from snowcheck.checks.prose.twists import twists
 from snowcheck.checks.prose.wording import is_foreign
@@ -56,7 +56,7 @@ class Examiner:
             case.suspicions += wrong_names(statement, lambda word: f" {word}" in output)
             if case.stance == "fact":
                 case.suspicions += twists(statement)
-                if not analysis or tells_of_event(said):
+                if (not analysis or tells_of_event(said)) and not sums_up_figures(statement):
                     case.suspicions += invented_causes(statement)
                 else:
                     case.stance = "reading"

@@ -61,6 +61,7 @@ class Lexicon:
         self.plumbing = self.terms(" ".join(listed("plumbing_keys")).split())
         self.mutual = self.terms(" ".join(listed("mutual_words")).split())
         self.numbers = self.terms(" ".join(listed("number_words")).split())
+        self.trends = self.terms(" ".join(listed("trend_words")).split())
         self.not_names = self.terms(" ".join(listed("not_names")).split())
         self.opposites: dict[str, frozenset[str]] = {}
         for line in listed("opposites"):

@@ -14,8 +14,8 @@ _ALL_OF_IT = 8
 _MOSTLY_NEW = 0.4
 # The number of different terms in a few retrieved paragraphs.
 _USUAL_TERMS = 80
-# The weights were fitted on few outputs with more sentences than this.
-_LONG_OUTPUT = 20
+# The weights were fitted on few outputs whose number of sentences is outside these.
+_SHORT_OUTPUT, _LONG_OUTPUT = 4, 20
 _MARKUP = re.compile(r"[*_`]{2,}|\s*[(\[](?:\w+ )?\d{1,2}(?:(?:,| and| &) \d{1,2})*[)\]]")
 _FRAME = re.compile(
     r"^(?:(?:based on|according to|as (?:stated|mentioned|described|noted) in) [^,]{1,60}"
@@ -34,6 +34,7 @@ def overlap_signals(statement: Statement, near_novelty: float, sentences: int) -
     said, novel = statement.said, statement.novel
     terms = [term for term in said.sequence if term]
     is_record = float(statement.library.is_record)
+    length = math.log(max(min(sentences, _LONG_OUTPUT), _SHORT_OUTPUT))
     novel_count = math.log1p(len(novel))
     # A word is seldom missing from a long source by chance, and often from a short one.
     size = (1 - is_record) * max(min(math.log((len(statement.library.postings) + 1) / _USUAL_TERMS), 1.5), -1)
@@ -48,11 +49,11 @@ def overlap_signals(statement: Statement, near_novelty: float, sentences: int) -
         "near_novelty": near_novelty,
         "size": size,
         "size_novel": size * len(novel) / len(said.terms),
-        "sentences": math.log(min(sentences, _LONG_OUTPUT)),
+        "sentences": length,
         "item": float(statement.segment.form == "item"),
         "cites": float("sources" in said.cues),
         "record": is_record,
-        "record_sentences": is_record * math.log(min(sentences, _LONG_OUTPUT)),
+        "record_sentences": is_record * length,
         "record_offer": is_record * ("offer" in said.cues and "hearsay" not in said.cues) * novel_count,
         "unchecked_figure": float(any(part.verdict == "unchecked" for part in statement.exact)),
         "appraisal": float("appraisal" in said.cues),

@@ -72,6 +72,14 @@ def tells_of_event(said: Wording) -> bool:
     return past and "appraisal" not in said.cues and words[0] not in ("this", "these")
 
 
+def sums_up_figures(statement: Statement) -> bool:
+    """Whether all that it adds to a passage of figures is their direction, as "Sales grew" does."""
+    trends = statement.lexicon.trends
+    if trends.isdisjoint(statement.said.terms) or not statement.novel or not statement.novel <= trends:
+        return False
+    return any(word[0].isdigit() for passage in statement.nearest[:1] for word in passage.said.words)
+
+
 def _is_title(segment: Segment, said: Wording) -> bool:
     text = said.text
     if text[0] in "*_" and len(said.words) <= _LONGEST_HEADING and _ALL_BOLD.fullmatch(text):

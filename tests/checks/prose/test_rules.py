@@ -184,6 +184,14 @@ def test_an_analysts_reading_of_the_figures_is_unchecked(audit_chain):
     assert run["claims"]["unchecked"] == 3
 
 
+def test_the_direction_of_figures_needs_no_word_for_it_in_the_evidence(audit_chain):
+    assert (
+        audit_chain("Output was 40 tons in 2023 and 50 tons in 2024.", "Output climbed.")["hallucinations"]
+        == []
+    )
+    assert audit_chain("The kiln has an output.", "Output climbed.")["claims"]["supported"] == 0
+
+
 def test_what_word_overlap_cannot_decide_is_unchecked(audit_chain):
     run = audit_chain(
         "The tenant paid the deposit on the flat.", "The landlord paid the deposit on the flat."
