@@ -110,7 +110,8 @@ def _found(value: Any, role: Speaker, depth: int) -> list[Message]:
         return []
     record = _without_class(value)
     if (speaker := _speaker(record)) and not isinstance(record.get("message"), dict):
-        return _message(record, speaker)
+        told = record.get("instructions") if speaker == "user" else None
+        return [*([Message("system", as_string(told))] if told else ()), *_message(record, speaker)]
     if is_part(record):
         return _item(record, role)
     return _in_envelope(record, role, depth)
@@ -133,6 +134,8 @@ def _speaker(record: Record) -> Speaker | None:
     if isinstance(role := record.get("role"), str):
         # Frameworks that share one history put an agent's name here.
         return _ROLES.get(role.lower().removeprefix("messagerole."), "user" if "content" in record else None)
+    if "parts" in record and record.get("kind") in ("request", "response"):  # Pydantic AI's own messages.
+        return "user" if record["kind"] == "request" else "assistant"
     if "content" not in record:
         return None
     if isinstance(source := record.get("source"), str) and "type" in record:

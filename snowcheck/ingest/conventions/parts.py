@@ -40,13 +40,13 @@ Part = str | Request | Result | Attachment
 _Kind = Literal["text", "request", "hosted", "result", "attachment", "private"]
 
 _SPELLINGS: dict[_Kind, str] = {
-    "text": "text input_text output_text refusal json",
+    "text": "text input_text output_text refusal json user-prompt system-prompt retry-prompt",
     "request": "tool_call tool-call tool_use function_call custom_tool_call function mcp_call",
     "hosted": "server_tool_call server_tool_use mcp_tool_use web_search_call file_search_call "
     "code_interpreter_call",
     "result": "tool_call_response tool-result tool_result function_call_output custom_tool_call_output "
     "server_tool_call_response web_search_tool_result web_fetch_tool_result mcp_tool_result "
-    "code_execution_tool_result",
+    "code_execution_tool_result tool-return",
     "attachment": "image image_url image-url input_image input_file input_audio audio file blob uri binary "
     "document document-url video",
     "private": "reasoning thinking redacted_thinking compaction",
@@ -146,7 +146,7 @@ def _all_parts(value: Any) -> bool:
 def _kind(part: Record) -> tuple[_Kind | None, Record]:
     if "tool_call" not in part:
         part = as_record(part.get("message_content")) or part
-    if isinstance(named := part.get("type"), str) and named in _KINDS:
+    if isinstance(named := first(part, "type", "part_kind"), str) and named in _KINDS:
         return _KINDS[named], part
     for key in part.keys() & _KINDS_BY_KEY.keys():
         if isinstance(part[key], dict):

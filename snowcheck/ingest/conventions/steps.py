@@ -77,8 +77,12 @@ class Step:
         return next(self.values(field), None)
 
     def label(self, field: str) -> str | None:
-        """A field that holds a name or an id. Some SDKs write even that as JSON."""
-        return next(filter(None, (as_name(decoded(value)) for value in self.values(field))), None)
+        """A field that holds a name or an id."""
+        return next(self._labels(field), None)
+
+    def _labels(self, field: str) -> Iterator[str]:
+        # Some SDKs write even a name as JSON.
+        return filter(None, (as_name(decoded(value)) for value in self.values(field)))
 
     def structure(self, value: Any, field: str) -> Any:
         """The value with its JSON decoded, as far as it was kept."""
@@ -108,8 +112,9 @@ class Step:
 
     @cached_property
     def name(self) -> str:
-        """The name of the agent or tool."""
-        return self.label("name") or self.span_name
+        """The name of the agent or tool. Its class's name may be on record beside its own."""
+        names = list(self._labels("name"))
+        return min(names, key=self.words.is_generic) if names else self.span_name
 
     @cached_property
     def node(self) -> str | None:

@@ -129,7 +129,9 @@ def _same(one: Call, other: Call) -> bool:
         return False
     if one.inputs and other.inputs and one.inputs[-1].text != other.inputs[-1].text:
         return False
-    return all(ids) or _differently_recorded(first, second)
+    # An id alone is not enough: some local servers give every response the same one.
+    is_repeat = all(ids) and (one.inputs, one.reply) == (other.inputs, other.reply)
+    return is_repeat or _differently_recorded(first, second)
 
 
 def _gist(call: Call) -> tuple[str, list[str], str | None]:

@@ -58,8 +58,14 @@ def _agents_without_calls(steps: list[Step], recorded: list[Call]) -> list[Step]
             if outer.role == "tool":
                 break
             wrappers.add(outer)
+    if not recorded:
+        wrappers -= {step.parent for step in steps if _gives_an_answer(step)}
     busy = [step for step in steps if step in wrappers]
     return [agent for agent in agents if agent not in wrappers and not (recorded and _is_stray(agent, busy))]
+
+
+def _gives_an_answer(step: Step) -> bool:
+    return step.role == "tool" and step.words.tool_use(step.name) == "answer"
 
 
 def _is_stray(agent: Step, busy: list[Step]) -> bool:
@@ -131,8 +137,8 @@ def _agent_calls(agent: Step, spoken: Sequence[Message], tool_starts: dict[str |
 
 
 def _pauses_between_tools(agent: Step) -> list[int]:
-    """When the agent's model can have spoken: at its start, and whenever all its tools had returned."""
-    tools = [step.span for step in agent.descendants() if step.role in ("tool", "retriever")]
+    """When the agent's model can have spoken: at its start, and whenever all that it called had returned."""
+    tools = [step.span for step in agent.descendants() if step.role in ("tool", "retriever", "agent")]
     pauses = [agent.span.start_ns]
     for tool in sorted(tools, key=lambda span: span.start_ns):
         if len(pauses) > 1 and tool.start_ns < pauses[-1]:

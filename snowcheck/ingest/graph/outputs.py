@@ -25,11 +25,16 @@ def settle_output(turn: Turn, thread: Thread, answered: set[str | None], words: 
     pieces = _last_words(calls[-1], is_last, answered, words)
     if is_last and (calls[-1].reply is None or turn.calls[-1].failure):
         pieces = pieces or _recorded_outside(thread)
-    elif not pieces:
+    elif not pieces and (is_last or _is_on_record(calls[-1])):
         pieces = [call.text for call in calls if call.text.strip()][-1:] or [""]
     turn.output = "\n\n".join(pieces) if pieces else None
     asides = [call.text for call in calls] + [text for call in calls for text in _written_down(call)]
     turn.sayings = [text for text in dict.fromkeys([*pieces, *asides]) if text.strip()]
+
+
+def _is_on_record(call: Call) -> bool:
+    """Whether a delegation with no words had none, and did not just go unrecorded."""
+    return bool(call.reply and call.reply.requests) or any(exchange.arguments for exchange in call.exchanges)
 
 
 def _last_words(call: Call, is_last: bool, answered: set[str | None], words: Vocabulary) -> list[str]:

@@ -42,6 +42,33 @@ SHAPES = {
             ],
         },
     ),
+    "Pydantic AI": (
+        {
+            "messages": [
+                {
+                    "kind": "request",
+                    "instructions": RULES,
+                    "parts": [{"part_kind": "user-prompt", "content": TASK}],
+                },
+                {
+                    "kind": "response",
+                    "parts": [
+                        {
+                            "part_kind": "tool-call",
+                            "tool_call_id": "c1",
+                            "tool_name": "read_log",
+                            "args": {"month": "May"},
+                        }
+                    ],
+                },
+                {
+                    "kind": "request",
+                    "parts": [{"part_kind": "tool-return", "tool_call_id": "c1", "content": LOG}],
+                },
+            ]
+        },
+        {"kind": "response", "parts": [{"part_kind": "text", "content": FOUND}]},
+    ),
     "Anthropic Messages": (
         {
             "system": [{"type": "text", "text": RULES}],

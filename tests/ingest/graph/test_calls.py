@@ -15,6 +15,7 @@ from tests.ingest.conventions.tracing import (
     prompts,
     said,
     sources,
+    text,
     user,
 )
 
@@ -154,3 +155,13 @@ def test_only_a_bad_http_status_is_a_failure(trace, status, expected):
     trace.chat(TASK, None, {"http.response.status_code": status})
 
     assert failures(trace.run().stages[0]) == expected
+
+
+def test_parallel_calls_that_only_share_a_response_id_are_no_twins(trace):
+    for name in ("first", "second"):
+        trace.clock = 0
+        trace.turn(
+            name, [text("system", f"Go {name}."), user(TASK)], FOUND, attributes={"gen_ai.response.id": "1"}
+        )
+
+    assert graph(trace.run()) == {"first": set(), "second": set()}

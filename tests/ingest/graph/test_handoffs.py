@@ -202,3 +202,22 @@ def test_a_wide_fan_out_has_one_stage_for_each_worker(trace):
         trace.research(task=f"Look at berth {number}.")
 
     assert len(trace.run().stages) == 210
+
+
+def test_an_agent_that_gives_its_own_answer_is_no_mere_wrapper_round_its_workers(trace):
+    def agent(name, answer):
+        about = {"mlflow.spanType": "AGENT", "agent_name": "ToolCallingAgent", "name": name}
+        return trace.inside("run", about | {"mlflow.spanOutputs": json.dumps({"_value": answer})})
+
+    with agent("lead", NOTE):
+        with agent("clerk", FOUND):
+            trace.tool("read_log", LOG)
+        trace.tool("FinalAnswerTool.__call__", NOTE)
+
+    stages = trace.run().stages
+
+    assert [(stage.id, stage.output, sources(stage)) for stage in stages] == [
+        ("lead", None, []),
+        ("clerk", FOUND, [LOG]),
+        ("lead#2", NOTE, []),
+    ]
