@@ -1,6 +1,8 @@
 """The sources given with --evidence: text, Markdown, HTML, CSV, JSON and PDF."""
 
 import io
+import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,19 +23,26 @@ _UNREAD = Gap(
     "a source given with --evidence could not be read",
     "Mend the file that is listed among the problems.",
 )
+_BOTH = (
+    "it is given both as traces and as --evidence, and a model's word is never evidence. "
+    "Give --evidence the source documents alone."
+)
 # In a folder these are passed over. Any other file that cannot be read may hold what a claim rests on.
 _NO_DOCUMENT = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".woff", ".woff2", ".ttf", ".pyc", ".db"}
 _PAGE_FURNITURE = {".css", ".js", ".svg"}
 
 
 class Documents(Struct, frozen=True):
-    sources: tuple[Evidence, ...]
-    remarks: tuple[Problem | Note, ...]
-    files: frozenset[Path]
+    sources: tuple[Evidence, ...] = ()
+    remarks: tuple[Problem | Note, ...] = ()
+
+    @property
+    def gaps(self) -> tuple[Gap, ...]:
+        return (_UNREAD,) if any(isinstance(remark, Problem) for remark in self.remarks) else ()
 
     def attach(self, run: Run) -> Run:
         """They go on the stages that start the run, from which every other stage inherits."""
-        gaps = (_UNREAD,) if any(isinstance(remark, Problem) for remark in self.remarks) else ()
+        gaps = self.gaps
         if not (self.sources or gaps):
             return run
         stages = (
@@ -45,8 +54,25 @@ class Documents(Struct, frozen=True):
         return replace(run, stages=tuple(stages))
 
 
-def read_documents(paths: Iterable[str | Path]) -> Documents:
+def find_documents(
+    paths: Iterable[str | Path], traces: list[InputFile]
+) -> tuple[list[InputFile], list[Problem | Note]]:
+    """A trace would vouch for its own claims. So a file that both reach goes to the closer path."""
     files, remarks = find_files(paths)
+    as_trace = {os.path.realpath(file.path): _closeness(file) for file in traces}
+    leads = [(file, _closeness(file) - as_trace.get(os.path.realpath(file.path), -1)) for file in files]
+    tied = {InputFile(file.folder or file.path, None).name for file, lead in leads if lead == 0}
+    remarks += (Problem(name, None, _BOTH) for name in sorted(tied))
+    return [file for file, lead in leads if lead > 0], remarks
+
+
+def _closeness(file: InputFile) -> int:
+    """How narrowly the user's path names the file."""
+    return sys.maxsize if file.folder is None else len(Path(os.path.realpath(file.folder)).parts)
+
+
+def read_documents(files: list[InputFile], earlier_remarks: list[Problem | Note]) -> Documents:
+    remarks = list(earlier_remarks)
     sources = []
     for file in files:
         if file.folder and file.path.suffix.lower() in _NO_DOCUMENT | _PAGE_FURNITURE:
@@ -62,7 +88,7 @@ def read_documents(paths: Iterable[str | Path]) -> Documents:
         except BadInput as error:
             remarks.append(Problem(file.name, None, str(error)))
     sources.sort(key=lambda source: (source.id, source.text))
-    return Documents(tuple(sources), tuple(remarks), frozenset(file.path.absolute() for file in files))
+    return Documents(tuple(sources), tuple(remarks))
 
 
 def _source(file: InputFile) -> Evidence:

@@ -10,7 +10,7 @@ from snowcheck.analysis.redact import mask
 from snowcheck.analysis.tally import Tally
 from snowcheck.checks.prose.model import require_model
 from snowcheck.config.settings import Settings
-from snowcheck.ingest.reader import read_runs
+from snowcheck.ingest.reader import read_apart
 from snowcheck.model.errors import Note, Problem, SnowcheckError
 from snowcheck.model.findings import RunAudit
 from snowcheck.model.summary import Audit
@@ -75,7 +75,9 @@ class _Engine:
         request, intake = self._request, self._intake
         with self._step("reading"):
             self._progress.begin("Reading")
-            for item in read_runs(request.paths, request.settings, request.evidence):
+            documents, items = read_apart(request.paths, request.settings, request.evidence)
+            intake.check_against(documents)
+            for item in items:
                 intake.add(item)
                 self._progress.advance(int(not isinstance(item, Problem | Note)))
         waiting = intake.waiting()
@@ -99,7 +101,7 @@ class _Engine:
 
     def _work(self, waiting: list[Waiting], keeper: Keeper) -> None:
         request = self._request
-        job = Job(request.settings, keeper.storing)
+        job = Job(request.settings, keeper.storing, self._intake.documents)
         with closing(
             dispatch(waiting, self._intake.load, job, request.workers, request.scheduler)
         ) as results:

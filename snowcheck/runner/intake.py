@@ -4,18 +4,20 @@ Knowing the whole gives an exact progress bar and the right number of workers, a
 not held while a slow pipe is read.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import accumulate, groupby
+import pickle
+from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
 
+from snowcheck.ingest.documents import Documents
 from snowcheck.model.errors import Note, Problem
 from snowcheck.model.text import digest
-from snowcheck.model.trace import Run, content_hash, empty_hash, extend_hash
+from snowcheck.model.trace import Run, content_hash
 from snowcheck.runner.shard import Shard
-from snowcheck.runner.spool import Inputs, Slot, Spool
-from snowcheck.runner.work import crash
+from snowcheck.runner.spool import Slot, Spool
+from snowcheck.runner.work import crash, growth
 
 
 class Waiting(NamedTuple):
@@ -31,7 +33,9 @@ class Waiting(NamedTuple):
 
 class Intake:
     def __init__(self, spool: Spool, shard: Shard, build: str) -> None:
-        self._inputs, self._shard, self._build = Inputs(spool), shard, build
+        self._spool, self._shard, self._build = spool, shard, build
+        self.documents = Documents()
+        self._documents_key = ""
         self._waiting: list[Waiting] = []
         self.problems: list[Problem] = []
         self.crashes: list[Problem] = []
@@ -39,6 +43,11 @@ class Intake:
         # The files that held a run.
         self.files: set[str] = set()
         self.in_other_shards = 0
+
+    def check_against(self, documents: Documents) -> None:
+        """Call it before any run is added."""
+        self.documents = documents
+        self._documents_key = digest(msgspec.json.encode((documents.sources, documents.gaps)), 32)
 
     def add(self, item: Run | Problem | Note) -> None:
         if isinstance(item, Problem):
@@ -59,23 +68,26 @@ class Intake:
         return [entry for _, namesakes in by_id for entry in self._distinct(list(namesakes))]
 
     def load(self, entry: Waiting) -> Run:
-        return self._inputs.read(entry.slot)
+        run: Run = pickle.loads(self._spool.read(entry.slot))
+        return run
 
     def _keep(self, run: Run) -> None:
         try:
             hashed = content_hash(run)
             # A result also holds what the content hash leaves out.
-            rest = (run.tags, [stage.location for stage in run.stages])
+            rest = (run.tags, [stage.location for stage in run.stages], self._documents_key)
             key = digest(msgspec.json.encode((self._build, hashed, rest)), 32)
         except Exception as error:
             self.crashes.append(crash(run, error))
         else:
-            self._waiting.append(Waiting(run.run_id, hashed, key, self._inputs.add(run), _characters(run)))
+            slot = self._spool.add(pickle.dumps(run, pickle.HIGHEST_PROTOCOL))
+            size = _characters(self.documents.attach(run))
+            self._waiting.append(Waiting(run.run_id, hashed, key, slot, size))
 
     def _distinct(self, namesakes: list[Waiting]) -> Iterable[Waiting]:
         if len(namesakes) == 1:
             return namesakes
-        outgrown = {hashed for entry in namesakes for hashed in _earlier_hashes(self.load(entry))}
+        outgrown = {hashed for entry in namesakes for hashed in growth(self.load(entry))[:-1]}
         copies = groupby(namesakes, key=lambda entry: entry.content_hash)
         return [min(same, key=self._whereabouts) for hashed, same in copies if hashed not in outgrown]
 
@@ -87,7 +99,3 @@ class Intake:
 
 def _characters(run: Run) -> int:
     return sum(len(s.output or "") + sum(len(item.text) for item in s.evidence) for s in run.stages)
-
-
-def _earlier_hashes(run: Run) -> Iterator[str]:
-    return accumulate(run.stages[:-1], extend_hash, initial=empty_hash(run.run_id, run.pipeline))

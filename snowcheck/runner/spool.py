@@ -1,7 +1,5 @@
 """Runs and results kept on disk, so that memory stays flat however many there are."""
 
-import io
-import pickle
 import tempfile
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -10,7 +8,6 @@ import msgspec
 
 from snowcheck.model.errors import SnowcheckError
 from snowcheck.model.findings import RunAudit
-from snowcheck.model.trace import Evidence, Run
 
 _DECODER = msgspec.msgpack.Decoder(RunAudit)
 
@@ -45,49 +42,6 @@ class Spool:
 
     def close(self) -> None:
         self._file.close()
-
-
-class Inputs:
-    """Runs, pickled so that they come back exactly as they were.
-
-    The sources given with --evidence are the very same objects in every run, and may be megabytes
-    long. So an object that two runs in a row share stays in memory, where it is anyway.
-    """
-
-    def __init__(self, spool: Spool) -> None:
-        self._spool = spool
-        # Both by id(), which is safe while they hold the objects.
-        self._previous: dict[int, Evidence] = {}
-        self._shared: dict[int, Evidence] = {}
-
-    def add(self, run: Run) -> Slot:
-        own = {id(item): item for stage in run.stages for item in stage.evidence}
-        self._shared.update((key, own[key]) for key in own.keys() & self._previous.keys())
-        self._previous = own
-        _Pickler(data := io.BytesIO(), self._shared).dump(run)
-        return self._spool.add(data.getvalue())
-
-    def read(self, slot: Slot) -> Run:
-        run: Run = _Unpickler(io.BytesIO(self._spool.read(slot)), self._shared).load()
-        return run
-
-
-class _Pickler(pickle.Pickler):
-    def __init__(self, file: io.BytesIO, shared: dict[int, Evidence]) -> None:
-        super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self._shared = shared
-
-    def persistent_id(self, value: object) -> int | None:
-        return id(value) if id(value) in self._shared else None
-
-
-class _Unpickler(pickle.Unpickler):
-    def __init__(self, file: io.BytesIO, shared: dict[int, Evidence]) -> None:
-        super().__init__(file)
-        self._shared = shared
-
-    def persistent_load(self, key: int) -> Evidence:
-        return self._shared[key]
 
 
 class Results(Collection[RunAudit]):

@@ -2,14 +2,17 @@
 
 import os
 import traceback
+from itertools import accumulate
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from snowcheck.config.settings import Settings
+from snowcheck.ingest.documents import Documents
 from snowcheck.model.errors import Problem, SnowcheckError
 from snowcheck.model.findings import RunAudit
-from snowcheck.model.trace import Location, Run
+from snowcheck.model.trace import Location, Run, empty_hash, extend_hash
 
 # Runs by their cache key.
 Batch = dict[str, Run]
@@ -21,6 +24,7 @@ class Job(Struct, frozen=True):
     settings: Settings
     # Whether to build the rows for the store as well.
     storing: bool
+    documents: Documents = Documents()
 
 
 class Worked(Struct, frozen=True):
@@ -54,18 +58,30 @@ def work(batch: Batch, job: Job) -> Worked:
 
 
 def _work(batch: Batch, job: Job) -> Worked:
-    # Imported here, so that an audit served from the cache, or by workers, never loads the checks.
-    from snowcheck.analysis.redact import redact
-    from snowcheck.lineage import auditor
-
-    audits = tuple(
-        redact(auditor.audit_run(run, job.settings), job.settings.redact) for run in batch.values()
-    )
+    audits = tuple(_audit(run, job) for run in batch.values())
     if not job.storing:
         return Worked(audits)
     from snowcheck.store.batch import to_arrow
 
     return Worked(audits, rows=(to_arrow(audits, list(batch)),))
+
+
+def _audit(run: Run, job: Job) -> RunAudit:
+    # Imported here, so that an audit served from the cache, or by workers, never loads the checks.
+    from snowcheck.analysis.redact import redact
+    from snowcheck.lineage import auditor
+
+    found = auditor.audit_run(attached := job.documents.attach(run), job.settings)
+    if attached is not run:
+        # A run is what was recorded. With other documents it is that run audited again, not a second one.
+        _, *hashes = growth(run)
+        found = replace(found, content_hash=hashes[-1], stage_hashes=tuple(hashes))
+    return redact(found, job.settings.redact)
+
+
+def growth(run: Run) -> list[str]:
+    """The run's content hash before its first stage, and after each."""
+    return list(accumulate(run.stages, extend_hash, initial=empty_hash(run.run_id, run.pipeline)))
 
 
 def crash(run: Run, error: Exception) -> Problem:

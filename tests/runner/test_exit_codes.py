@@ -89,15 +89,15 @@ def test_a_crash_is_blamed_on_its_run_and_wins_over_all_else(cli, write_jsonl, a
 
 
 def test_a_crash_in_the_reader_keeps_what_was_read(cli, write_jsonl, monkeypatch):
-    from snowcheck.runner import engine
+    from snowcheck.ingest import reader
 
-    real = engine.read_runs
+    real = reader._read
 
     def failing(*arguments):
         yield from real(*arguments)
         raise KeyError("planted")
 
-    monkeypatch.setattr(engine, "read_runs", failing)
+    monkeypatch.setattr(reader, "_read", failing)
     result = audit(cli, write_jsonl(run()))
     assert (result.code, result.json["summary"]["runs"]) == (3, 1)
     assert "snowcheck failed while reading: KeyError" in result.err

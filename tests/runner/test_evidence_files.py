@@ -1,0 +1,51 @@
+"""What --evidence may hold, and what it does to a run's identity."""
+
+import pytest
+
+from tests.runner.pipelines import FILING, run, uncheckable
+
+
+@pytest.mark.parametrize("path", ["data/traces/t.jsonl", "data/traces"])
+def test_a_trace_is_not_its_own_evidence(cli, write_jsonl, path):
+    write_jsonl(uncheckable(), "data/traces/t.jsonl")
+    result = cli("audit", path, "--evidence", path, "--format", "json", "--max-unchecked", "1")
+    assert result.code == 2
+    assert result.json["summary"]["claims"]["supported"] == 0
+    [problem] = result.json["problems"]
+    assert (problem["file"], "both as traces and as --evidence" in problem["message"]) == (path, True)
+
+
+@pytest.mark.parametrize(
+    ("traces", "evidence"),
+    [("data/traces", "data"), ("data/traces/t.jsonl", "data"), ("data", "data/sources")],
+)
+def test_a_file_that_both_reach_goes_to_the_closer_path(cli, write_jsonl, tmp_path, traces, evidence):
+    write_jsonl(uncheckable(), "data/traces/t.jsonl")
+    (tmp_path / "data/sources").mkdir()
+    (tmp_path / "data/sources/filing.txt").write_text(FILING)
+    result = cli("audit", traces, "--evidence", evidence, "--format", "json")
+    assert (result.code, result.json["notes"]) == (1, [])
+    [found] = result.json["runs"][0]["hallucinations"]
+    assert found["expected"] == "$840 million"
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_other_evidence_audits_the_same_run_again(cli, write_jsonl, tmp_path, sql, workers):
+    write_jsonl(uncheckable())
+    (tmp_path / "filing.txt").write_text(FILING)
+    (tmp_path / "restated.txt").write_text(FILING.replace("840", "960"))
+    for options, findings in [
+        ([], (False, 0)),
+        (["--evidence", "filing.txt"], (True, 1)),
+        (["--evidence", "restated.txt"], (True, 0)),
+        ([], (False, 0)),
+    ]:
+        cli("audit", "traces.jsonl", "--workers", workers, *options)
+        assert sql("SELECT checked, errors FROM runs") == [findings]
+
+
+def test_a_run_that_grew_counts_once_whatever_the_evidence(cli, write_jsonl, tmp_path, sql):
+    (tmp_path / "filing.txt").write_text(FILING)
+    cli("audit", write_jsonl(run()[:1]))
+    cli("audit", write_jsonl(run()), "--evidence", "filing.txt")
+    assert sql("SELECT count(DISTINCT run_key), count(*) FROM stages") == [(1, 2)]
