@@ -40,7 +40,7 @@ def _policy_case(audit: Audit, ruling: Ruling) -> _Case:
     """Fails whenever the command does, so that a cause that belongs to no one run still shows."""
     results: dict[str, _Result] = {"PASS": "passed", "FAIL": "failure", "UNCHECKED": "skipped"}
     result = results.get(wording.verdict(audit.summary, ruling), "error")
-    reasons = wording.verdict_reasons(audit.summary, ruling)
+    reasons = wording.verdict_reasons(audit.summary, audit.boundaries, ruling)
     details = [wording.headline(audit.summary), wording.coverage(audit.summary), *reasons]
     details += [wording.gates(audit.summary)] * bool(audit.summary.stopped_by_gates)
     return _Case("snowcheck", "policy", result, " ".join(reasons), tuple(details))

@@ -27,7 +27,7 @@ def _blocks(audit: Audit, ruling: Ruling, digest: Digest) -> Iterator[str]:
     summary = audit.summary
     yield f"# snowcheck: {wording.verdict(summary, ruling)}"
     yield f"**Audited {wording.headline(summary)}.**"
-    reasons = wording.verdict_reasons(summary, ruling)
+    reasons = wording.verdict_reasons(summary, audit.boundaries, ruling)
     facts = [f"Born in {digest.commonest_origins()}."] * bool(digest.origins)
     facts += [wording.gates(summary)] * bool(summary.stopped_by_gates)
     yield _bullets([*reasons[:_MOST_OTHERS], *facts], len(reasons) + len(facts))

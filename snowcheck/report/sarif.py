@@ -71,7 +71,9 @@ def _invocation(audit: Audit, ruling: Ruling) -> _Json:
     return {
         "executionSuccessful": ruling.exit_code < 2,
         "exitCode": ruling.exit_code,
-        "exitCodeDescription": " ".join(map(safe.terminal, wording.verdict_reasons(summary, ruling))),
+        "exitCodeDescription": " ".join(
+            map(safe.terminal, wording.verdict_reasons(summary, audit.boundaries, ruling))
+        ),
         "toolExecutionNotifications": notices,
     }
 

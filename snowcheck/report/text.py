@@ -30,7 +30,7 @@ def write(audit: Audit, ruling: Ruling, stream: TextIO) -> None:
         _print_boundaries(console, audit)
         _print_totals(console, audit.summary, digest)
         console.print()
-    _print_verdict(console, audit.summary, ruling)
+    _print_verdict(console, audit, ruling)
 
 
 def _print_findings(console: Console, digest: Digest, ruling: Ruling) -> None:
@@ -100,10 +100,11 @@ def _print_totals(console: Console, summary: Summary, digest: Digest) -> None:
             print_hanging(console, label, one_line(line, _LONGEST_LINE))
 
 
-def _print_verdict(console: Console, summary: Summary, ruling: Ruling) -> None:
+def _print_verdict(console: Console, audit: Audit, ruling: Ruling) -> None:
+    summary = audit.summary
     word = wording.verdict(summary, ruling)
     label = Text(f"{word}  ".ljust(10), _VERDICT_STYLES.get(word, "bold yellow"))
-    reasons = wording.verdict_reasons(summary, ruling)
+    reasons = wording.verdict_reasons(summary, audit.boundaries, ruling)
     lines = [wording.headline(summary)] * bool(summary.runs) + list(reasons[:_MOST_REASONS])
     if len(reasons) > _MOST_REASONS:
         lines.append(f"… and {wording.count(len(reasons) - _MOST_REASONS, 'more reason')}.")

@@ -1,5 +1,7 @@
 """Phrases that every format shares, so that they all say the same."""
 
+from collections.abc import Iterable
+
 from snowcheck.model.errors import Problem
 from snowcheck.model.findings import Hallucination, LostFact, State
 from snowcheck.model.summary import Boundary, Ruling, Summary
@@ -54,7 +56,7 @@ def verdict(summary: Summary, ruling: Ruling) -> str:
     return "FAIL" if ruling.exit_code == 1 else "INCOMPLETE"
 
 
-def verdict_reasons(summary: Summary, ruling: Ruling) -> tuple[str, ...]:
+def verdict_reasons(summary: Summary, boundaries: Iterable[Boundary], ruling: Ruling) -> tuple[str, ...]:
     if ruling.exit_code:
         return ruling.reasons
     if summary.runs == summary.unchecked_runs:
@@ -63,6 +65,11 @@ def verdict_reasons(summary: Summary, ruling: Ruling) -> tuple[str, ...]:
     said = found if summary.errors else "No error in the claims that could be checked."
     if ruling.excused:
         said += f" A baseline or waiver excuses {count(len(ruling.excused), 'finding')}."
+    if unobserved := sum(boundary.unobserved for boundary in boundaries):
+        said += (
+            f" An error reached a stage whose output was not recorded {count(unobserved, 'time')}, "
+            "so more may have escaped or shipped."
+        )
     unchecked = f" Nothing could be checked in {count(summary.unchecked_runs, 'run')}."
     return (said + unchecked * bool(summary.unchecked_runs),)
 

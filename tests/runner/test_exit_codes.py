@@ -129,3 +129,13 @@ def test_wrong_usage_exits_2_before_any_work(cli, write_jsonl, tmp_path, argumen
     assert (result.code, result.out) == (2, "")
     assert message in result.err
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "junit", "sarif", "html"])
+@pytest.mark.parametrize("answer", [None, "Net income was $92 million in 2023."])
+def test_a_pass_says_when_an_error_may_have_shipped_unseen(cli, write_jsonl, format, answer):
+    collector, writer = run(revenue=960)
+    path = write_jsonl([collector, writer | {"output": answer}])
+    result = audit(cli, path, "--fail-on", "shipped", "--format", format)
+    assert result.code == 0
+    assert ("may have escaped or shipped" in " ".join(result.out.split())) == (answer is None)
