@@ -44,9 +44,9 @@ def audit(
     policy = settings.policy
     baseline = read_baseline(settings.path(policy.baseline)) if policy.baseline else None
     request = Request(
-        _paths(paths),
+        given_paths(paths),
         settings,
-        _paths(evidence),
+        given_paths(evidence),
         database=None if db is None else Path(db),
         tags=(tags,) if isinstance(tags, str) else tuple(tags),
         workers=workers,
@@ -57,5 +57,9 @@ def audit(
     return msgspec.json.decode(document.getvalue(), type=Audit)
 
 
-def _paths(given: AnyPath | Iterable[AnyPath]) -> tuple[Path, ...]:
-    return (Path(given),) if isinstance(given, str | os.PathLike) else tuple(map(Path, given))
+def given_paths(given: AnyPath | Iterable[AnyPath]) -> tuple[Path, ...]:
+    listed = [given] if isinstance(given, str | os.PathLike) else list(given)
+    # An unset variable in a script must not come to mean the whole working folder.
+    if "" in listed:
+        raise SnowcheckError("a path is empty. Name a file or a folder; . is the working folder.")
+    return tuple(map(Path, listed))

@@ -42,6 +42,16 @@ def refuse_to_overwrite(target: Path, inputs: Iterable[str | Path]) -> None:
             raise SnowcheckError(f"{target}: the audit uses this file. Choose another path for --output.")
 
 
+def refuse_among_evidence(target: Path, evidence: Iterable[Path]) -> None:
+    """A report quotes every wrong claim, so the next audit would find them all supported."""
+    for folder in evidence:
+        if Path(os.path.realpath(target)).is_relative_to(os.path.realpath(folder)):
+            raise SnowcheckError(
+                f"{target}: the next audit would read this report as evidence, since it is in {folder}. "
+                "Choose another path for --output."
+            )
+
+
 def deliver(
     outcome: Outcome, ruling: Ruling, policy: PolicySettings, format: str, files: Mapping[Path, str]
 ) -> int:

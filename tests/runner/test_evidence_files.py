@@ -2,6 +2,7 @@
 
 import pytest
 
+import snowcheck
 from tests.runner.pipelines import FILING, run, uncheckable
 
 
@@ -49,3 +50,23 @@ def test_a_run_that_grew_counts_once_whatever_the_evidence(cli, write_jsonl, tmp
     cli("audit", write_jsonl(run()[:1]))
     cli("audit", write_jsonl(run()), "--evidence", "filing.txt")
     assert sql("SELECT count(DISTINCT run_key), count(*) FROM stages") == [(1, 2)]
+
+
+def test_a_report_is_not_written_where_it_would_become_evidence(cli, write_jsonl, tmp_path):
+    (tmp_path / "sources").mkdir()
+    (tmp_path / "sources/filing.txt").write_text(FILING)
+    command = ["audit", write_jsonl(uncheckable()), "--evidence", "sources", "--no-store", "--output"]
+    refused = cli(*command, "sources/audit.md")
+    assert (refused.code, "as evidence" in refused.err) == (2, True)
+    assert not (tmp_path / "sources/audit.md").exists()
+    assert cli(*command, "sources.md").code == 1
+
+
+@pytest.mark.parametrize(("path", "evidence"), [("", "filing.txt"), ("traces.jsonl", "")])
+def test_an_empty_path_is_not_the_working_folder(cli, write_jsonl, tmp_path, path, evidence):
+    write_jsonl(run())
+    (tmp_path / "filing.txt").write_text(FILING)
+    result = cli("audit", path, "--evidence", evidence)
+    assert (result.code, "a path is empty" in result.err) == (2, True)
+    with pytest.raises(snowcheck.SnowcheckError, match="a path is empty"):
+        snowcheck.audit(path, evidence=evidence)

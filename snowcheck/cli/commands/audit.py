@@ -20,9 +20,9 @@ def register(app: typer.Typer) -> None:
 
 def audit(
     paths: Annotated[
-        list[Path],
-        # An unreadable file is one problem among the others, not a reason to audit nothing.
-        typer.Argument(metavar="PATH", readable=False, help="Files or folders, or - for standard input."),
+        # Text, since an empty Path cannot be told from the working folder.
+        list[str],
+        typer.Argument(metavar="PATH", help="Files or folders, or - for standard input."),
     ],
     format: Annotated[Format, Option(help="What to print.")] = "text",
     output: Annotated[
@@ -35,7 +35,7 @@ def audit(
         list[str] | None, Option(metavar="NAME", help="Label this audit in the database. Repeatable.")
     ] = None,
     evidence: Annotated[
-        list[Path] | None, Option(metavar="PATH", help="Sources to check every run against. Repeatable.")
+        list[str] | None, Option(metavar="PATH", help="Sources to check every run against. Repeatable.")
     ] = None,
     nli: Nli = False,
     fail_on: Annotated[FailOn | None, Option(help="Which findings exit 1. Default: error.")] = None,
@@ -67,6 +67,7 @@ def audit(
     """
     from snowcheck.report.formats import format_for
     from snowcheck.runner import delivery
+    from snowcheck.runner.api import given_paths
     from snowcheck.runner.baseline import read_baseline
     from snowcheck.runner.engine import Request, run_audit
     from snowcheck.runner.overrides import overridden
@@ -94,9 +95,9 @@ def audit(
     # It is read before it is replaced too, so that a mistyped path cannot destroy some other file.
     known = read_baseline(baseline) if baseline and (baseline.exists() or not update_baseline) else None
     request = Request(
-        tuple(paths),
+        given_paths(paths),
         settings,
-        tuple(evidence or ()),
+        given_paths(evidence or ()),
         database=None if no_store else db or settings.path(settings.db),
         tags=tuple(tag or ()),
         workers=workers,
@@ -108,6 +109,7 @@ def audit(
         delivery.refuse_to_overwrite(
             path, filter(None, (*paths, *request.evidence, request.database, baseline))
         )
+        delivery.refuse_among_evidence(path, request.evidence)
 
     with sigterm_as_ctrl_c(), tuned_for_speed(settings), run_audit(request, StderrProgress()) as outcome:
         if baseline and update_baseline:
