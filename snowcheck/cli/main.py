@@ -12,8 +12,8 @@ import typer
 
 from snowcheck.cli import commands
 from snowcheck.model.errors import SnowcheckError
-from snowcheck.model.text import printable
 from snowcheck.model.version import __version__
+from snowcheck.report import safe
 
 EXIT_USAGE = 2
 EXIT_FAULT = 3
@@ -50,7 +50,8 @@ def run(arguments: Sequence[str]) -> int:
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
     except SnowcheckError as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
+        # A message may have several lines, and may quote a name from a trace.
+        print(*map(safe.terminal, f"error: {error}".split("\n")), sep="\n", file=sys.stderr)
         return EXIT_USAGE
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again on exit.
@@ -58,7 +59,7 @@ def run(arguments: Sequence[str]) -> int:
     except Exception as error:
         if os.environ.get("SNOWCHECK_DEBUG"):
             traceback.print_exc()
-        print(f"snowcheck failed: {printable(repr(error))}", file=sys.stderr)
+        print(f"snowcheck failed: {safe.terminal(repr(error))}", file=sys.stderr)
         print("This is a fault in snowcheck. Set SNOWCHECK_DEBUG=1 for the traceback.", file=sys.stderr)
         return EXIT_FAULT
     return 0

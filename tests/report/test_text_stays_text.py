@@ -96,3 +96,11 @@ def test_a_spreadsheet_gets_no_formula(cell):
 @pytest.mark.parametrize("cell", ["-12.5", "+3", "1e-5", "a=b", ""])
 def test_a_spreadsheet_gets_numbers_and_words_unchanged(cell):
     assert safe.csv_cell(cell) == cell
+
+
+def test_an_error_message_that_lists_stored_names_commands_no_ci_runner(cli, write_jsonl):
+    name = "brief\n::error::forged ##[group]"
+    cli("audit", write_jsonl([{"run_id": "r", "stage": "s", "output": "Done.", "pipeline": name}]))
+    result = cli("report", "--pipeline", "other")
+    assert (result.code, "forged" in result.err) == (2, True)
+    assert not re.search(r"::error|##\[", result.err)
