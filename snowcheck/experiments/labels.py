@@ -51,6 +51,8 @@ class RunLabels(Struct, frozen=True, omit_defaults=True):
     faithful: bool | None = None
     # True if only the origins are labelled, and their later copies are to be found by their text.
     follow: bool = False
+    # A tag that the run must have. Changed evidence leaves the outputs alone, so no span's text shows it.
+    tag: str | None = None
 
 
 def encoded(labels: RunLabels) -> bytes:
@@ -70,7 +72,8 @@ def read_labels(path: Path) -> tuple[dict[str, tuple[int, RunLabels]], list[Prob
             continue
         first, old = found.get(str(new.run_id), (number, new))
         spans = tuple(dict.fromkeys((*old.spans, *new.spans)))
-        found[str(new.run_id)] = first, RunLabels(new.run_id, spans, new.faithful, old.follow or new.follow)
+        joined = RunLabels(new.run_id, spans, new.faithful, old.follow or new.follow, new.tag or old.tag)
+        found[str(new.run_id)] = first, joined
     return found, problems
 
 

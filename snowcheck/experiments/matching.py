@@ -64,6 +64,10 @@ class LabelledRun:
 
 
 def _require_fit(run: RunAudit, labels: RunLabels) -> None:
+    if labels.tag and labels.tag not in run.tags:
+        raise Mismatch(
+            f"it lacks the tag {labels.tag[:80]!r}, so these are not the traces that were labelled"
+        )
     outputs = {stage.id: stage.output or "" for stage in run.stages}
     for span in labels.spans:
         if span.stage not in outputs:

@@ -48,7 +48,7 @@ def inject_run(run: Run, seed: int, errors: int, settings: Settings) -> tuple[Ru
         for stage, number in quotes
         if number.value not in changes
     ]
-    return changed, RunLabels(run.run_id, (*wrong, *sound))
+    return changed, RunLabels(run.run_id, (*wrong, *sound), tag=TAG)
 
 
 def _as_written(run: Run, settings: Settings) -> Run:

@@ -121,3 +121,10 @@ def test_the_input_is_never_written_to(cli, write_jsonl, source, output, labels)
     before = (path := write_jsonl(run(), "in/a.jsonl")).read_text()
     assert cli("inject", source, "--output", output, "--labels", labels).code == 2
     assert [file.read_text() for file in path.parent.iterdir()] == [before]
+
+
+def test_its_labels_do_not_fit_the_unchanged_traces(inject, write_jsonl, evaluate):
+    inject(original := write_jsonl(run()))
+    result = evaluate(original)
+    assert result.code == 2
+    assert "lacks the tag 'injected'" in result.err
