@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from msgspec import Struct
 
+from snowcheck.checks.deadlines import lengths_in, reached_from
 from snowcheck.checks.exact import Repeats, absent, exact_fault, form_of
 from snowcheck.claims.amounts import amount_reader
 from snowcheck.claims.periods import Date, date_of, may_name_a_day, period_marks, without_periods
@@ -12,7 +14,7 @@ from snowcheck.claims.vocabulary import vocabulary
 from snowcheck.claims.words import key_words
 from snowcheck.config.settings import Settings
 from snowcheck.model.findings import Quote
-from snowcheck.model.judgement import Judgement, Segment, StageView
+from snowcheck.model.judgement import Form, Judgement, Place, Segment, StageView
 from snowcheck.model.text import one_line
 from snowcheck.model.trace import Evidence
 
@@ -21,8 +23,12 @@ _PERIOD_LABEL = re.compile(
 )
 _SPAN_OF_TIME = re.compile(r"\b(?:from|to|between|and|through|since|for|versus|vs\.?)[\s*]*\Z", re.I)
 _EVENT_LEAD = re.compile(r"(?:(?:ed|[^s]n|t|d|k)(?: \w+){0,3} (?:in|since)|\A[Ii]n) \Z")
-_SENTENCE_END = re.compile(r"[.!?](?=\s+[A-Z])|\n|\}")
+_SENTENCE_END = re.compile(r"[.!?](?=\s+[A-Z])|\n|\}|(?<=[\"\d]), ?(?=\"\w+\":)")
 _DIGIT = re.compile("[0-9]")
+# A Unix time, in seconds or milliseconds, under a key that sounds like one.
+_EPOCH = re.compile(
+    r'"(?:\w*(?:created|updated|time|date|stamp|_at|At)\w*|dt|ts)":\s*([12]\d{9})(?:\d{3})?\b'
+)
 _REACH = 200
 _SAME_EVENT = 0.75
 _NO_YEAR = "the evidence does not date it"
@@ -42,6 +48,8 @@ class DateChecker:
         self._packs = settings.packs
         self._vocabulary = vocabulary(settings.packs)
         self._repeats = Repeats()
+        # Dates that are not in the evidence: the stage that first gave each, and the errors behind it.
+        self._worked_out: dict[Date, tuple[str, tuple[Place, ...]]] = {}
         self._dates: dict[Evidence, list[Dated]] = {}
 
     def check(self, view: StageView) -> Iterator[Judgement]:
@@ -71,7 +79,9 @@ class DateChecker:
         same = [dated for dated in known if _agree(date, dated.date)]
         held = max((self._overlap(words, dated) for dated in same[:50]), default=-1.0)
         if held < _SAME_EVENT / 2:
-            if repeat := self._repeats.of(date, view, segment, mark.span(), self._vocabulary):
+            if repeat := self._repeats.of(
+                self._as_first_said(date), view, segment, mark.span(), self._vocabulary
+            ):
                 return repeat
             rivals = [
                 (self._overlap(words, dated), dated) for dated in known if _comparable(date, dated.date)
@@ -82,6 +92,10 @@ class DateChecker:
                 and fit >= _SAME_EVENT
                 and held <= 0
                 and not (same and date.day)
+                and (
+                    other.sentence.lstrip(" {").startswith('"')
+                    or not self._derived(view, date, known, start, end)
+                )
                 and len(words) > 1 - (not same)
             ):
                 message = f"{mark[0]} contradicts the evidence, which gives {other.text}."
@@ -90,16 +104,43 @@ class DateChecker:
                 wrong = Judgement(
                     start, end, "date", "contradicted", form_of(segment), fault=fault, expected=other.text
                 )
-                return self._repeats.note(date, view, wrong)
+                return self._note(date, view, wrong)
         if same:
             return Judgement(
                 start, end, "date", "supported", corrects=self._repeats.corrected_by(same[0].text, view)
             )
+        if derived := self._derived(view, date, known, start, end):
+            return derived
         if _is_partly_there(date, known):
             return Judgement(start, end, "date", "unchecked", reason=_NO_YEAR)
-        return self._repeats.note(
-            date, view, absent(view, segment, mark.span(), "date", str(date), self._packs)
-        )
+        return self._note(date, view, absent(view, segment, mark.span(), "date", str(date), self._packs))
+
+    def _note(self, date: Date, view: StageView, judgement: Judgement) -> Judgement:
+        if judgement.fault:
+            self._worked_out[date] = (view.stage.id, ((view.stage.id, judgement.start, judgement.end),))
+        return self._repeats.note(date, view, judgement)
+
+    def _as_first_said(self, date: Date) -> Date:
+        """A repeat may leave the year out."""
+        return next((said for said in self._worked_out if not date.year and _agree(date, said)), date)
+
+    def _derived(
+        self, view: StageView, date: Date, known: list[Dated], start: int, end: int
+    ) -> Judgement | None:
+        """The date as a deadline, counted from one in the evidence or from one that the run has in hand."""
+        stage, lengths = view.stage.id, lengths_in(view.evidence)
+        in_hand = {
+            said: roots
+            for said, (by, roots) in self._worked_out.items()
+            if by == stage or by in view.ancestors
+        }
+        base = reached_from(date, [*(dated.date for dated in known), *in_hand], lengths)
+        if base is None:
+            return None
+        roots = in_hand.get(base, ())
+        self._worked_out.setdefault(date, (stage, roots))
+        form: Form = "computed" if self._worked_out[date][0] == stage else "prose"
+        return Judgement(start, end, "date", "contradicted" if roots else "supported", form, roots=roots)
 
     def _words(self, text: str) -> frozenset[str]:
         return frozenset(self._vocabulary.lexicon.read(without_periods(text)).terms)
@@ -116,8 +157,13 @@ class DateChecker:
                     date_of(mark[0]), " ".join(mark[0].split()), sentence_around(text, *mark.span()), item.id
                 )
                 for mark in period_marks(text)
-            ]
+            ] + [_from_epoch(stamp, item) for stamp in _EPOCH.finditer(text)]
         return self._dates[item]
+
+
+def _from_epoch(stamp: re.Match[str], item: Evidence) -> Dated:
+    day = datetime.fromtimestamp(int(stamp[1]), UTC).date()
+    return Dated(Date(day.year, day.month, day.day), day.isoformat(), stamp[0], item.id)
 
 
 def _may_date_an_event(text: str) -> bool:

@@ -23,6 +23,9 @@ class Repeats:
             )
         return judgement
 
+    def has(self, key: Hashable) -> bool:
+        return key in self._born
+
     def of(
         self, key: Hashable, view: StageView, segment: Segment, span: tuple[int, int], vocabulary: Vocabulary
     ) -> Judgement | None:

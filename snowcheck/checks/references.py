@@ -11,6 +11,8 @@ from snowcheck.model.judgement import Judgement, Segment, StageView
 from snowcheck.model.trace import Evidence
 
 _NOT_FOUND = re.compile(r"\b(?:not found|no such|no results?|does not exist|invalid|error|404|403|failed)\b")
+_HASH = re.compile(r"(?=\d*[a-f])[a-f\d]{7,}")
+_PHONE = re.compile(r"\d{3}-\d{3}-\d{4}")
 _LONGEST_REFUSAL = 300
 
 
@@ -32,12 +34,19 @@ class ReferenceChecker:
         holders = [item for item in view.evidence if self._holds(item, reference)]
         # A prompt that came after an error may be quoting it, so only a source clears one.
         sourced = any(item.kind == "source" for item in holders)
-        if not sourced and (repeat := self._repeats.of(reference.keys, view, segment, span, self._words)):
+        if not sourced and (
+            repeat := self._repeats.of(self._first_said(reference), view, segment, span, self._words)
+        ):
             return repeat
         if holders:
             return Judgement(segment.start + span[0], segment.start + span[1], reference.kind, "supported")
         judgement = absent(view, segment, span, reference.kind, " ".join(reference.keys), self._packs)
         return self._repeats.note(reference.keys, view, judgement)
+
+    def _first_said(self, reference: Reference) -> tuple[str, ...]:
+        """A link that is built on a wrong id repeats that id."""
+        inside = ((part,) for part in re.split("[/=?&]", reference.keys[0])[1:])
+        return next(filter(self._repeats.has, inside), reference.keys)
 
     def _holds(self, item: Evidence, reference: Reference) -> bool:
         if item not in self._texts:
@@ -58,9 +67,13 @@ def _contains(text: str, key: str) -> bool:
     if "/" in key or "@" in key:
         pattern = re.escape(key) + r"(?![\w-])"
         return key in text and re.search(pattern, text) is not None
+    if _HASH.fullmatch(key) or _PHONE.fullmatch(key):
+        # A hash is often cut short, and a phone number run on to its country's code.
+        return key in text or re.search(key.replace("-", r"\W{0,2}"), text) is not None
     parts = re.findall(r"[^\W\d_]+|\d+", key)
     if not parts or max(parts, key=len) not in text:
         return False
     return (
-        re.search(r"(?:(?<![^\W_])|(?<=\bv))" + r"[\W_]{0,2}".join(parts) + r"(?![^\W_])", text) is not None
+        re.search(r"(?:(?<![^\W_])|(?<=\bv))" + r"[\W_]{0,2}".join(parts) + r"(?:v\d+)?(?![^\W_])", text)
+        is not None
     )

@@ -17,6 +17,9 @@ _NOT_A_FIGURE = r"""
   | \d\d?(?:\s?(?:-|–|to)\s?\d\d?)?\s?[AaPp]\.?[Mm]\b
   | \(?\d{3}\)?[\s.-]\d{3}[.-]\d{4} | \d+(?:-\d+){2,} | 24/7 | \d+\.\d{1,2}(?:\.\d+)+ | 40[13]\s?\([a-z]\)
   | \[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?!\s*[-+*/×]) | \#\d+ | (?<=[A-Za-z]-)\d+(?:-\d+)+
+  | \d{1,4}\ (?:U\.S\.|S\.\ ?Ct\.|F\.(?:\ Supp\.)?(?:\ ?\d(?:d|th))?)\ (?:at\ )?\d{1,5}(?:,\ \d{1,5}\b)?
+  | (?<=\.py:|\.js:|\.ts:|\.go:)\d+ | (?<=§)\ ?[\d.]+
+  | (?<=Xiv:)[\d.]+ | (?:1|[Oo]ne)\ in\ (?:\d{1,3}|three|four|five|six|ten)\b(?![,.]\d)
   | \d+%\s(?:sure|confident|certain)\b
   | \d+-[KQF]\w* | (?:10|8)[KQ]\b
   | (?:(?<=out\ of\ )|(?<=\d/))(?:(?:5|10)(?:\.0)?|100|five|ten)(?![\d%]|[.,]\d|\s*[=≈*×]|\s[mb]illion)
@@ -33,6 +36,13 @@ _DIGITS = r"""
 _DIGIT = re.compile(r"\d")
 _GROUPING = re.compile("[{}\u202f'’ ]")
 _MULTIPLES = {"hundred": 100, "dozen": 12}
+# A bare `m` is read as metres.
+_SIXTIETHS = {
+    ("hour", "minute"): "minute",
+    ("hour", "meter"): "minute",
+    ("minute", "second"): "second",
+    ("meter", "second"): "second",
+}
 _MINUS = "-−–"
 _LONGEST_NUMBER = 30
 _LARGEST_MINOR = 10
@@ -96,7 +106,10 @@ class AmountReader:
             elif mark["when"]:
                 whens.append(When(mark.start(), mark.end(), period_of(mark[0])))
             elif not mark["skip"] and (amount := self._amount(text, mark, amounts[-1] if amounts else None)):
-                if amounts:
+                if amounts and (whole := _as_duration(text, amounts[-1], amount)):
+                    amounts.pop()
+                    amount = whole
+                elif amounts:
                     amounts[-1], amount = _as_range(text, amounts[-1], amount)
                 amounts.append(amount)
         return amounts, whens
@@ -234,7 +247,18 @@ def _in_a_name(lead: str, following: str) -> bool:
     if following[:1] == " " and following[1:2].isupper() and lead[-1:] == " " and lead[-2:-1].isalpha():
         return True
     words = lead.split(" ")
-    return len(words) > 2 and not words[-1] and words[-2][:1].isupper() and words[-2][-1].isalpha()
+    if len(words) < 2 or words[-1] or not (words[-2][:1].isupper() and words[-2][-1].isalpha()):
+        return False
+    return len(words) > 2 or (len(words[-2]) == 2 and words[-2].isupper())
+
+
+def _as_duration(text: str, first: Amount, second: Amount) -> Amount | None:
+    """ "6h 50m" is 410 minutes, and "1m 34s" is 94 seconds."""
+    unit = _SIXTIETHS.get((first.unit, second.unit))
+    if unit is None or text[first.end : second.start] not in ("", " ", " and ", ", ") or second.number >= 60:
+        return None
+    number = 60 * first.number + second.number
+    return Amount(first.start, second.end, text[first.start : second.end], number, 0, None, unit, first.bound)
 
 
 def _as_range(text: str, low: Amount, high: Amount) -> tuple[Amount, Amount]:

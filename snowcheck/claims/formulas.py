@@ -16,7 +16,7 @@ _PIECE = re.compile(
     r"|\w+(?:[-'’&./]\w+)*|[<>!]=|\S"
 )
 _SHAPES = {
-    **dict.fromkeys(("x", "×", "*", "·", "multiply by", "multiplied by", "multiplying by"), "*"),
+    **dict.fromkeys(("x", "×", "*", "·", "@", "multiply by", "multiplied by", "multiplying by"), "*"),
     **dict.fromkeys(("-", "−", "–", "minus"), "-"),
     **dict.fromkeys(("/", "÷", "divide by", "divided by", "dividing by"), "/"),
     **dict.fromkeys(("=", "≈", "equals"), "="),
@@ -33,8 +33,10 @@ _SHAPES = {
     FRACTION_END: "))",
 }
 _OPERATOR_HINT = re.compile(
-    rf"[=≈×÷*+^{FRACTION_BAR}]|[\s)][-−–/x]\s|\)/|/\(|divid\w+ by|multipl\w+ by|equals"
+    rf"[=≈×÷*+^@{FRACTION_BAR}]|[\s)][-−–/x]\s|\)/|/\(|divid\w+ by|multipl\w+ by|equals"
 )
+# A rate's unit, as in `$32/month × 12`. A rate that is only added leaves a factor unsaid.
+_PER_UNIT = re.compile(r"(?<=n)w?(?:/w)+(?=\*)|(?<=\*n)w?(?:/w)+")
 # Words that only say what an operand is: after it, in brackets after it, or before it.
 _ASIDES = re.compile(r"(?<=[n)])w{0,3}\([w,]+\)|(?<=n)w{1,4}(?=[-+*/)=])|(?<=[-+*/(])w{1,5},?(?=\(?n)")
 _RUN = re.compile(r"[-+*/^()n]*n[-+*/^()n]*")
@@ -54,7 +56,7 @@ class Formula(Struct, frozen=True):
 def formulas(text: str, amounts: Sequence[Amount], whens: Sequence[When]) -> list[Formula]:
     if not amounts or len(amounts) > _MOST_AMOUNTS or not _OPERATOR_HINT.search(text):
         return []
-    shape = _ASIDES.sub("", "".join(_shape(text, amounts, whens)))
+    shape = _ASIDES.sub("", _PER_UNIT.sub("", "".join(_shape(text, amounts, whens))))
     found: list[Formula] = []
     chained_to = -1
     for run in _RUN.finditer(shape):
@@ -112,8 +114,10 @@ def _formula(body: str, first: int, before: str, after: str) -> Formula | None:
     # With no equals sign, a stroke is more likely a dash or a range.
     if not count or not (equated or bracketed or re.search(r"n\)*\+\(*n|[*/]\(*n", body)):
         return None
+    # In `5 + 32 (4 × 8) = 37`, the brackets explain an operand.
+    explained = re.search(r"[-+]n\(n[^)]*\*", body) is not None
     body = _balanced(re.sub(r"(?<=[n)])\(", "*(", body.rstrip("(")))
-    in_words = body[0] in "*/^" or (before == "w" and body[0] in "-+")
+    in_words = explained or body[0] in "*/^" or (before == "w" and body[0] in "-+")
     program = None if in_words else compile_shape(body)
     if program in ("n", "n~") or (program is None and not equated and not re.match(r"\)*[*/]", body)):
         return None

@@ -22,7 +22,7 @@ PERIOD = rf"""(?=[\dA-Z]|f[ioy]|se|thi)(?:
   | {_YEAR}年(?:\d\d?月(?:\d\d?日)?)?
   | \d\d?[/.]\d\d?[/.]{_YEAR}(?!\d) | \d\d?/\d\d?/\d\d(?!\d)
   | {_MONTH}\s*{_DAY}(?:\s?[-–]\s?{_DAY})?(?:\s*,\s*|\s+){_YEAR}(?!\d)
-  | {_DAY}[\s-]+(?:of\s+)?{_MONTH}(?![a-z])(?:,?[\s-]+{_YEAR}(?!\d))?
+  | {_DAY}[\s-]+(?:(?:day\s+)?of\s+)?{_MONTH}(?![a-z])(?:,?[\s-]+{_YEAR}(?!\d))?
   | {_MONTH},?\s+(?:of\s+)?{_YEAR}(?!\d)
   | {_MONTH}\s+{_DAY}(?:(?:[-–]|\ and\ ){_DAY})?{_NO_MORE}(?!\w|\s[mb]illion)
   | (?:{_FULL_MONTH}|(?<=\b(?:[Ii]n|of|to|by)\ )May)(?!\w)

@@ -29,6 +29,11 @@ _NOT_A_MEASURE = re.compile(
     r"|status|retries|attempt|iteration)$"
     r"|\btokens\b"
 )
+# `m` may be millions and `min` a minimum, so each is a unit only in a key with one of these words.
+_AMBIGUOUS = {
+    "m": "distance|length|height|width|depth|altitude|elevation|radius",
+    "min": "duration|time|wait|delay|elapsed|planned",
+}
 _A_TIME = re.compile(r"^$|year|date|period|fy|founded|since|born|opened|built|released", re.IGNORECASE)
 _SELF_RATING = re.compile(r"\W*(?:my |overall )?confidence(?: level| score)?\W*:.{0,12}\Z", re.I)
 _OWN_ASSESSMENT = re.compile(r"confidence|priority|score$|relevance")
@@ -126,7 +131,8 @@ def _row(table: Table, segment: Segment, vocabulary: Vocabulary) -> Iterator[Rea
     for cell in worded:
         position = max(without_markup(segment.text).find(cell.text, position), 0)
         if amount_reader(vocabulary).may_hold_figures(cell.text):
-            context = segment.context if cell is worded[0] else (*segment.context, worded[0].text)
+            names = () if cell is worded[0] else (f"{worded[0].text} {table.heading(cell, width)}",)
+            context = (*segment.context, *names)
             figures, found = _sentence(cell.text[:_LONGEST_SENTENCE], "item", context, vocabulary)
             yield Reading(segment.start + position, figures, found)
 
@@ -187,14 +193,13 @@ def _field(amount: Amount, context: tuple[str, ...], setting: Setting, vocabular
     for word in words[1:]:
         spellings = (word, word.upper(), word[:2].upper() + word[2:], word[0] + word[1:].title())
         measure = next(filter(None, map((vocabulary.currencies | vocabulary.units).get, spellings)), None)
-        multiple = vocabulary.scales.get(word.removesuffix("s"))
-        # A last `m` could be metres, minutes or millions.
+        multiple = vocabulary.scales.get(word.removesuffix("s") if word != "ms" else "")
         if multiple and (word not in "mt" or unit.isupper()):
             scale = multiple
-        elif measure and word in words[-2:] and naming[-1] != "per":
+        elif measure and word in words[-2:] and "per" not in naming:
             if measure in _HUNDREDTHS:
                 amount, measure = replace(amount, scale=0.01), _HUNDREDTHS[measure]
-            unit = unit or ("" if word == "m" else measure)
+            unit = unit or (measure if re.search(_AMBIGUOUS.get(word, ""), key, re.IGNORECASE) else "")
         else:
             naming.append(word)
     name = frozenset(vocabulary.lexicon.read(" ".join(naming)).terms) or setting.name

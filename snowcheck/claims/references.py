@@ -28,6 +28,7 @@ _REFERENCE = re.compile(
 # Quick tests, of which any reference passes one.
 _SIGNS = ("://", "www.", "@", " et al", " v. ", "#", "_", "Xiv", "PMID", "ISBN")
 _CODE = re.compile(r"[0-9](?:(?<=[A-Z].)(?<!FY.)(?<!\WQ.)|(?<=[A-Z]-.)|[a-f]+\d|[-.]\d{4}|\.\d\d?\.\d)")
+_ARXIV = re.compile(r"arxiv\.org/\w+/(\d{4}\.\d{4,5})")
 _TRACKING = re.compile(r"[?&](?:utm_\w+|ref|fbclid|gclid)=[^&]*")
 
 
@@ -54,6 +55,10 @@ def references(text: str) -> Iterator[Reference]:
             keys = (found["first"].lower(), found["second"].lower())
         elif kind == "paper":
             keys = (re.sub(r"^\D+", "", written),)
+        elif kind == "phone":
+            keys = ("-".join(re.findall(r"\d+", written)[-3:]),)
+        elif paper := _ARXIV.search(written):
+            keys = (paper[1],)
         else:
             keys = (
                 _address(written) if kind == "url" else re.sub(r"^#|^v(?=\d+\.)", "", comparable(written)),

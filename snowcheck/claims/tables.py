@@ -76,6 +76,11 @@ class Table:
             and self._ruled
         )
 
+    def heading(self, cell: Cell, width: int) -> str:
+        """The words above a cell, where the header is as wide as its row."""
+        above = (top for cells, top_width in self._headers if top_width == width for top in cells)
+        return " ".join(top.text for top in above if top.position == cell.position and top is not cell)
+
     def rule(self) -> None:
         self._ruled = True
 

@@ -1,5 +1,7 @@
 """What a figure says beyond its digits: its sign, bound, rate and owner."""
 
+import json
+
 import pytest
 
 DEPOTS = "| Depot | Q1 | Q2 | Q3 |\n|---|---|---|---|\n| Leeds | 120 | 135 | 150 |\n| Hull | 80 | 95 | 70 |"
@@ -7,6 +9,7 @@ TRIAL = (
     "| Arm | n | Responders | Median survival (months) |\n|---|---|---|---|\n"
     "| Drug | 212 | 89 | 11.4 |\n| Placebo | 208 | 46 | 6.9 |"
 )
+HOTELS = '[{"name": "Casa Verde", "nightly_usd": 195}, {"name": "Hotel Baixa", "nightly_usd": 145}]'
 FARES = "Fare income was $500,000 in 2024 and $520,000 in 2025."
 
 
@@ -33,6 +36,17 @@ def figures(run):
         ("The error rate was 0.7%.", "The other 99.3% had no error."),
         ("The price is 100 USD. 1 USD = 0.92 EUR.", "The price is €92."),
         ("Loan A is for $4,200. Loan B is for $4,200.", "The loans total $8,400."),
+        ('{"price_per_seat_month": 32, "seats": 150}', "150 seats × $32/mo × 12 = $57,600"),
+        ('{"p99_ms": 2310}', "The p99 latency was 2.3s."),
+        ('{"duration_min": 410}', "Duration: 6h 50m"),
+        ('{"distance_m": 569700}', "Distance: 354 miles"),
+        ('{"amount": 4999, "created": 1717243200}', "You paid $49.99 on June 1, 2024."),
+        ('{"cover_annual": 1500}', "Cover: $125/month"),
+        ('{"budget": 2000, "flights": 1284, "hotel": 580}', "Total: $1,864, leaving $136."),
+        ('{"unit_price": 4.1, "freight": 900, "units": 5000}', "$4.10/unit + $900 freight = $21,400."),
+        ('{"delivered": "2025-03-07", "return_window_days": 30}', "Return it by April 6, 2025."),
+        ("Served on Sept. 3, 2025. A reply is due within 21 days.", "The reply is due September 24, 2025."),
+        ("It takes effect on the 1st day of March, 2024.", "It takes effect on March 1, 2024."),
         ("The area is 50 square metres.", "The area is 538 square feet."),
         ("It was ordered on 2026-03-01 and delivered on 2026-03-15.", "Delivery took 14 days."),
         ("The alert fired at 09:14 and cleared at 09:58.", "The outage lasted 44 minutes."),
@@ -67,6 +81,10 @@ def test_a_right_figure_is_supported(audit_chain, evidence, output):
         ("Revenue was $731 million.", "Profit was $731 million.", ["$731 million"]),
         ("The shop opens at 9:30.", "The shop opens at 10:30.", ["10:30"]),
         ("part,units,price\nbolt,120,0.35\nnut,340,0.12", "We have 340 bolts.", ["340"]),
+        ("Levothyroxine 75 mcg daily", "Levothyroxine 75 mg daily", ["75 mg"]),
+        (HOTELS, "Casa Verde is $145 per night.", ["$145"]),
+        (FARES, "Fare income was $1,020,000 in 2025.", ["$1,020,000"]),
+        (FARES, "Fare income grew 3.85%.", ["3.85%"]),
         (FARES, "Fare income was $520,000 in 2026.", ["$520,000"]),
         (DEPOTS, "Hull handled 135 loads in Q2.", ["135"]),
         (DEPOTS, "Leeds handled 120 loads in Q3.", ["120"]),
@@ -129,3 +147,30 @@ def test_an_invented_reference_is_one_error(audit_chain, output, wrong):
     source = {"id": "doc-1", "text": "Commit a1b2c3d in v3.11.4 fixed the flaw CVE-2024-7094."}
     found = [h for h in audit_chain(source, output)["hallucinations"] if h["severity"] == "error"]
     assert [h["occurrences"][0]["text"] for h in found] == [wrong]
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [
+        ('{"phone": "+14155550132"}', "Phone: (415) 555-0132"),
+        ("commit 9f3c2ab41d77e0aa", "Commit 9f3c2ab."),
+        ("http://arxiv.org/abs/2205.14135v2", "[arXiv:2205.14135](https://arxiv.org/abs/2205.14135)"),
+    ],
+)
+def test_a_reference_in_another_form_is_supported(audit_chain, source, output):
+    run = audit_chain(source, output)
+    assert (run["hallucinations"], run["claims"]["unchecked"]) == ([], 0)
+    assert run["claims"]["supported"] > 0
+
+
+def test_a_wrong_total_under_a_column_is_given_its_sum(audit_chain):
+    source = '{"north": 120000, "east": 85000, "west": 45000, "quota": 400000}'
+    table = "| Area | Sales |\n|---|---|\n| North | $120,000 |\n| East | $85,000 |\n| West | $45,000 |\n"
+    [found] = figures(audit_chain(source, table + "| Total | $270,000 |"))
+    assert (found["rule"], found["expected"]) == ("wrong-arithmetic", "$250,000")
+
+
+def test_a_figure_that_chance_could_explain_is_unchecked(audit_chain):
+    counts = dict(zip("abcdefgh", (212, 89, 208, 46, 173, 131, 97, 64), strict=True))
+    run = audit_chain(json.dumps(counts), "Uptake: 52%")
+    assert run["claims"] == {"supported": 0, "contradicted": 0, "unsupported": 0, "unchecked": 1}

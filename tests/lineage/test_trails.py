@@ -215,3 +215,20 @@ def test_a_growth_factor_is_derived_from_its_percentage(audit_chain):
     growth = "Growth = (650,000 - 500,000) / 500,000 = 30%"
     [found] = errors(audit_chain(SOURCE, NOTES, growth, "Next year: 650,000 * 1.3 = 845,000"))
     assert trail(found)[-2:] == [("s3", "1.3", "derived"), ("s3", "845,000", "derived")]
+
+
+def test_a_deadline_counted_from_a_wrong_date_joins_its_trail(audit_chain):
+    source = "The sofa was delivered on 7 March 2025. Returns are taken for 30 days."
+    stages = (
+        "Sofa delivered: 17 March 2025",
+        "The window closes on April 16, 2025.",
+        "You have until April 16.",
+    )
+    [found] = errors(audit_chain(source, *stages))
+    assert [state for _, _, state in trail(found)] == ["raw", "derived", "narrative"]
+
+
+def test_a_reviewer_who_finds_no_source_corrects_the_error(audit_chain):
+    review = {"role": "reviewer", "output": "I could not find a source for the $48,000 figure. Remove it."}
+    [found] = errors(audit_chain("The hall is in Leeds.", "The roof cost $48,000.", review))
+    assert (outcomes(found), found["shipped"]) == ([("s1", "s2", "corrected")], False)

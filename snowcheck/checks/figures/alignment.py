@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from snowcheck.checks.figures.known import Known
 from snowcheck.checks.figures.pool import Pool
+from snowcheck.checks.figures.units import converted
 from snowcheck.checks.figures.values import (
     distance,
     nearest_factor,
@@ -116,11 +117,9 @@ def rival(pool: Pool, claim: Figure) -> Match | None:
             factor = nearest_factor(claim, known)
             gap = distance(claim.amount.size * factor, known.value)
             score = closeness + 0.3 * when + _STANDING[known.kind] - 0.15 * gap
-            if (
-                gap < _FARTHEST_RIVAL
-                or closeness >= STRONG_FIT
-                or claim.amount.units == known.figure.amount.units
-            ):
+            held = known.figure.amount
+            sure = closeness >= STRONG_FIT and (held.unit == claim.amount.unit or known.figure.form != "json")
+            if gap < _FARTHEST_RIVAL or sure or claim.amount.units == held.units:
                 found.append(Match(known, factor, closeness, when, score))
     return max(found, key=lambda match: match.score, default=None)
 
@@ -177,6 +176,10 @@ def _can_contradict(claim: Figure, known: Known, closeness: float, stage: str) -
         return False
     if stated.minor and known.figure.form == "json" and not known.figure.label.name <= claim.label.name:
         return False
+    # Nothing says that a field with no unit is money, unless its name is the claim's.
+    if stated.unit != other.unit and known.figure.form == "json" and closeness < STRONG_FIT - 0.1:
+        return False
     if stated.is_percentage != other.is_percentage:
         return False
-    return units_agree(claim, known) or stated.kind == other.kind
+    wrong_unit = stated.number == other.number and converted(1, other.unit, stated.unit) is not None
+    return units_agree(claim, known) or stated.kind == other.kind or wrong_unit

@@ -83,7 +83,8 @@ def over_time(claim: Figure, pairs: Sequence[tuple[float, Known, Known]]) -> Ite
             yield cost + (0 if "mean" in cues else 1), "nn+n/", (new, old, 2.0)
         if amount.unit == "percent":
             yield cost + moved + 0.2 * rates + 0.2 * ("compound" in cues), CHANGE, (new, old, old)
-            yield cost + moved + 0.7, CHANGE, (old, new, new)
+            if not (is_ordered(new, old) and claim.label.direction):
+                yield cost + moved + 0.7, CHANGE, (old, new, new)
             years = new.figure.label.period.order[0] - old.figure.label.period.order[0]
             if 1 < years < 100:
                 yield (
@@ -118,8 +119,12 @@ def across(claim: Figure, operands: Sequence[Costed], most: int) -> Iterator[Can
             yield cost + moved + (0.1 if "share" in cues else 0.3), QUOTIENT, (small, large)
             if not moved or first.figure.label.name != second.figure.label.name:
                 yield cost + moved + 0.8, QUOTIENT, (large, small)
-            yield cost + 1 - moved, CHANGE, (small, large, large)
-            yield cost + 1 - moved, CHANGE, (large, small, small)
+            # One thing at two times has a base, which `over_time` knows.
+            if first.figure.label.name != second.figure.label.name or not is_ordered(
+                *newer_first(first, second)
+            ):
+                yield cost + 1 - moved, CHANGE, (small, large, large)
+                yield cost + 1 - moved, CHANGE, (large, small, small)
             yield cost + 1, "nnn+/", (small, small, large)
         elif not amount.is_percentage:
             yield from _ratios_and_products(claim, cost + moved, small, large)

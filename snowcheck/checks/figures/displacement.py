@@ -25,6 +25,8 @@ def displacing(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
     if best.timing < 0:
         # A change belongs to both of its periods, and may be filed under either.
         return None if label.change and len(label.period.years) > 1 else _other_period(pool, claim, found)
+    if other_record := _other_record(pool, claim, found):
+        return other_record
     if best.fit >= STRONG_FIT or not label.name:
         return None
     other = rival(pool, claim)
@@ -73,6 +75,21 @@ def _other_period(pool: Pool, claim: Figure, found: list[Match]) -> Match | None
                 if known.value == source.value:
                     return None
                 return Match(known, match.factor, max(match.fit, GOOD_FIT), 1, match.score)
+    return None
+
+
+def _other_record(pool: Pool, claim: Figure, found: list[Match]) -> Match | None:
+    """The same field of the JSON record that the claim names, when its value is another record's."""
+    held = found[0].known
+    if len(found) > 1 or held.kind != "source" or held.figure.form != "json" or claim.amount.minor:
+        return None
+    ours, theirs = claim.label, held.figure.label
+    for known in pool.named(theirs.name, claims=False):
+        other = known.figure.label
+        marks, against = other.around - theirs.around, theirs.around - other.around
+        sibling = other.name == theirs.name and known.origin == held.origin
+        if sibling and marks and against and marks <= ours.name and against.isdisjoint(ours.around):
+            return Match(known, found[0].factor, STRONG_FIT, 0, 0)
     return None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from snowcheck.checks.figures.alignment import (
@@ -21,6 +22,7 @@ from snowcheck.checks.figures.leftovers import Leftovers, shares_words
 from snowcheck.checks.figures.mismatches import belongs_elsewhere, has_wrong_sign
 from snowcheck.checks.figures.outcomes import Outcomes, is_a_guess
 from snowcheck.checks.figures.pool import Pool
+from snowcheck.checks.figures.totals import total_of
 from snowcheck.checks.figures.unstated import PLAINLY_MEANT, Derivation, derive
 from snowcheck.checks.figures.values import distance, satisfies, slip, tolerance
 from snowcheck.checks.figures.written import Worked, Working
@@ -35,6 +37,17 @@ _JUST_BEFORE = 4
 # Up to this, a divisor is more likely the count of what is averaged.
 _COUNTS = 4
 _ALWAYS_CONSTANT = (100, 360, 365)
+
+
+class Surroundings(Struct, frozen=True):
+    """What stands around a claim in its own output."""
+
+    # The figures already judged in its sentence, and in its column in the lines above it.
+    beside: Sequence[Known]
+    above: Sequence[Known]
+    # The next few figures, which are not judged yet.
+    ahead: Sequence[Figure]
+    workings: Sequence[Working]
 
 
 class Explainer:
@@ -126,7 +139,7 @@ class Explainer:
             return self._is_telling(result, best)
         return best.fit >= GOOD_FIT and best.known.anchor is not None
 
-    def fully(self, claim: Figure, beside: Sequence[Known], workings: Sequence[Working]) -> Known:
+    def fully(self, claim: Figure, around: Surroundings) -> Known:
         """What the claim is, once nothing simpler has explained it."""
         outcomes = self._outcomes
         other = rival(self._pool, claim)
@@ -134,17 +147,25 @@ class Explainer:
             return outcomes.restated(claim, other)
         if other and _is_in_its_place(claim, other):
             return outcomes.contradicted(claim, other)
+        workings = around.workings
         if known := self._step_of(claim, workings) or calculated(self._pool, claim, self._calls, outcomes):
             return known
-        guessed = is_a_guess(claim)
-        derivation = derive(self._pool, claim, beside, self._vocabulary) if _may_be_derived(claim) else None
+        total, adds_up = total_of(claim, around.above) or (None, False)
+        if total and adds_up:
+            return self._computed(claim, total)
+        derivation = (
+            derive(self._pool, claim, around.beside, self._vocabulary) if _may_be_derived(claim) else None
+        )
         if derivation and (known := self._derived(claim, derivation, other)):
             return known
         if claim.role == "operand":
-            return self._wrong_step(claim, workings) or self._leftovers.judge(
-                claim, miscopied(self._pool, claim), None
-            )
-        return self._leftovers.judge(claim, other, None if guessed else derivation)
+            if known := self._wrong_step(claim, workings):
+                return known
+            other, derivation = miscopied(self._pool, claim), None
+        if total and claim.form == "row" and not (other and other.fit >= STRONG_FIT):
+            other, derivation = None, Derivation(total, "wrong", 0)
+        blame = self._leftovers.judge(claim, other, None if is_a_guess(claim) else derivation)
+        return self._leftovers.excused(blame, other, derivation, around.beside, around.ahead) or blame
 
     def _derived(self, claim: Figure, derivation: Derivation, other: Match | None) -> Known | None:
         contested = (

@@ -7,15 +7,22 @@ from snowcheck.checks.figures.alignment import GOOD_FIT, STRONG_FIT, Match, matc
 from snowcheck.checks.figures.displacement import displacing, is_sole
 from snowcheck.checks.figures.durations import Calendar
 from snowcheck.checks.figures.known import Known
-from snowcheck.checks.figures.outcomes import ASKED, TOO_COMMON, TOO_SMALL, Outcomes, is_a_guess
+from snowcheck.checks.figures.operands import at_hand
+from snowcheck.checks.figures.outcomes import ASKED, MAY_FOLLOW, TOO_COMMON, TOO_SMALL, Outcomes, is_a_guess
 from snowcheck.checks.figures.pool import Pool
+from snowcheck.checks.figures.search import search
 from snowcheck.checks.figures.units import is_physical
 from snowcheck.checks.figures.unstated import Derivation
+from snowcheck.checks.figures.values import distance
+from snowcheck.checks.figures.written import Worked
 from snowcheck.claims.figure import Figure
 from snowcheck.model.trace import Evidence
 
 # Up to this cost, the words name the arithmetic so plainly that a miss is wrong whatever the sources.
 _UNMISTAKABLE = 0.2
+# How often a search may explain a figure by chance, and still be believed.
+_POSSIBLE, _UNLIKELY, _RARE = 0.15, 0.05, 0.02
+_ANOTHER_SIZE = 0.8
 
 
 class Leftovers:
@@ -37,11 +44,48 @@ class Leftovers:
         if found and shares_words(claim, found[0]):
             return outcomes.restated(claim, found[0])
         missed = derivation if derivation and derivation.standing == "wrong" else None
+        if missed and found and not any(match.known in missed.worked.operands for match in found):
+            missed = None
         if missed and outcomes.grounding != "none" and (certain or missed.cost <= _UNMISTAKABLE):
             return outcomes.miscalculated(claim, missed.worked, 1 - missed.cost)
         if found or _is_named_in(self._evidence, claim):
             return outcomes.unchecked(claim, TOO_COMMON)
         return self._loosely(claim) or outcomes.absent(claim)
+
+    def excused(
+        self,
+        blamed: Known,
+        other: Match | None,
+        derivation: Derivation | None,
+        beside: Sequence[Known],
+        ahead: Sequence[Figure],
+    ) -> Known | None:
+        """The figure as a result of those at hand. The plainer the case against it, the surer that must be."""
+        claim, outcomes = blamed.figure, self._outcomes
+        # A rival of quite another size is more likely a namesake than the figure that was meant.
+        near = blamed.truth is not None and distance(blamed.value, blamed.truth) < _ANOTHER_SIZE
+        rival = other.known if near and other and other.fit >= STRONG_FIT else None
+        if (
+            blamed.fault is None
+            or not claim.amount.size
+            or (rival and _is_labelled_alike(claim, rival.figure))
+        ):
+            return None
+        # A share may come before its whole.
+        later = [outcomes.unchecked(figure, MAY_FOLLOW) for figure in ahead if claim.amount.is_percentage]
+        found = search(claim, at_hand(self._pool, claim, beside, later))
+        meant = derivation if derivation and derivation.cost <= _UNMISTAKABLE else None
+        if found is None or (meant and _is_the_wrong_operation(found.worked, meant)):
+            return None
+        worked = found.worked
+        tainted = any(operand.roots for operand in worked.operands)
+        if found.chance <= (_RARE if rival else _POSSIBLE if tainted else _UNLIKELY):
+            return outcomes.computed(claim, worked.operands, worked.exact, worked.truth)
+        # Few figures with many digits are right and yet this hard to explain.
+        telling = claim.amount.digits > 2 and found.chance > _POSSIBLE * (2 if found.exact else 1)
+        return (
+            None if rival or meant or telling or is_a_guess(claim) else outcomes.unchecked(claim, MAY_FOLLOW)
+        )
 
     def _is_contradicted(self, claim: Figure, other: Match, found: list[Match], certain: bool) -> bool:
         """`certain` means that the claim is wrong in any case, so a looser rival may say what is right."""
@@ -63,6 +107,17 @@ class Leftovers:
         return self._outcomes.restated(claim, met) if met else None
 
 
+def _is_labelled_alike(claim: Figure, other: Figure) -> bool:
+    ours, theirs = claim.label, other.label
+    return (ours.name, ours.per, "sum" in ours.cues) == (theirs.name, theirs.per, "sum" in theirs.cues)
+
+
+def _is_the_wrong_operation(found: Worked, meant: Derivation) -> bool:
+    """Whether the search only did something else with the operands that the words name."""
+    named = {operand.value for operand in meant.worked.operands}
+    return meant.cost <= 0 or named.issuperset(operand.value for operand in found.operands)
+
+
 def shares_words(claim: Figure, match: Match) -> bool:
     """Or whether there are no words to share, or a physical unit says what both measure."""
     other, unit = match.known.figure, claim.amount.unit
@@ -75,8 +130,11 @@ def shares_words(claim: Figure, match: Match) -> bool:
 
 def _is_named_in(evidence: Sequence[Evidence], claim: Figure) -> bool:
     """Whether the evidence has these plain digits where they were read as a name, as in "HTTP 503"."""
-    digits = claim.amount.text
+    digits, hyphen, _ = claim.amount.text.partition("-")
     if not digits.isdecimal() or claim.bare:
         return False
-    alone = re.compile(rf"(?<=[\s#]){digits}(?![\w%]|[.,:/-]\d|\s[mb]illion)")
+    # A "30-year" loan may be a key such as `30yr_fixed`.
+    alone = re.compile(
+        rf'(?<=[\s#"_]){digits}(?![\d%]|[.,:/-]\d|\s[mb]illion{"" if hyphen else "|[A-Za-z]"})'
+    )
     return any(digits in item.text and alone.search(item.text) for item in evidence if not item.arguments)

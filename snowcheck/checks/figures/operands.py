@@ -15,6 +15,8 @@ _JUST_BEFORE = 0.4
 _UNNAMED = 0.9
 _SMALL_COUNT = 0.4
 _MOST_OPERANDS = 40
+_SHORT_RUN = 70
+_IN_A_LONG_RUN = 12
 _MOST_NAMESAKES = 4
 
 
@@ -41,6 +43,29 @@ def likely_operands(pool: Pool, claim: Figure, beside: Sequence[Known]) -> list[
             if len(distinct) == _MOST_OPERANDS:
                 break
     return list(distinct.values())
+
+
+def at_hand(pool: Pool, claim: Figure, beside: Sequence[Known], later: Sequence[Known]) -> list[Known]:
+    """One figure for each value, nearest first. All of a short run's figures are at hand."""
+    everything = pool.latest(_SHORT_RUN + 1)[::-1]
+    short = len(everything) <= _SHORT_RUN
+    named = likely_operands(pool, claim, beside)
+    nearest = [
+        *beside[::-1],
+        *(known for known in everything[:3] if known.kind == "claim"),
+        *(known for cost, known in named[:4] if cost < _UNNAMED),
+        *later,
+        *(k for k in everything[:_IN_A_LONG_RUN] if k.kind == "claim" and not short),
+        *(
+            sorted(everything, key=lambda k: (k.figure.amount.unit != claim.amount.unit, k.kind != "prompt"))
+            if short
+            else ()
+        ),
+    ]
+    distinct = {(k.value, k.percentage): k for k in reversed(nearest) if k.value and k.kind != "echo"}
+    return [
+        known for known in dict.fromkeys(nearest) if distinct.get((known.value, known.percentage)) is known
+    ]
 
 
 def _cost(claim: Label, known: Label) -> float:

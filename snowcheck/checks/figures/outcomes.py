@@ -21,6 +21,7 @@ from snowcheck.model.text import one_line
 ECHOED = "only a tool's echo of its own arguments holds it"
 TOO_SMALL = "a small count, which the evidence neither gives nor contradicts"
 TOO_COMMON = "the evidence has this value, but under no label that fits"
+MAY_FOLLOW = "it can be worked out from the figures at hand, but that may be chance"
 ASKED = "it stands in a question"
 _LONGEST_QUOTE = 300
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from snowcheck.checks.figures.calculators import gave
 from snowcheck.checks.figures.evidence import Calculation
-from snowcheck.checks.figures.explain import Explainer
+from snowcheck.checks.figures.explain import Explainer, Surroundings
 from snowcheck.checks.figures.known import Known
 from snowcheck.checks.figures.pool import Pool
 from snowcheck.checks.figures.values import tolerance
@@ -17,6 +17,8 @@ from snowcheck.claims.figure import Figure
 from snowcheck.claims.reading import Reading
 
 _RECENT_FORMULAS = 4
+_MOST_AHEAD = 6
+_MOST_ABOVE = 200
 
 
 @dataclass(slots=True, eq=False)
@@ -31,6 +33,8 @@ class Entry:
     formula: "Sum | None" = None
     recent: "tuple[Sum, ...]" = ()
     known: Known | None = None
+    # Its place among the stage's entries.
+    number: int = 0
 
 
 @dataclass(slots=True, eq=False)
@@ -95,9 +99,12 @@ def _is_no_claim(figure: Figure) -> bool:
 class Sheet:
     def __init__(self, stage: str, pool: Pool, explainer: Explainer, calls: Sequence[Calculation]) -> None:
         self._stage, self._pool, self._explainer, self._calls = stage, pool, explainer, calls
+        self._entries: Sequence[Entry] = ()
 
     def judge(self, entries: Sequence[Entry]) -> None:
-        for entry in entries:
+        self._entries = entries
+        for number, entry in enumerate(entries):
+            entry.number = number
             self._settle(entry, self._plainly(entry))
         # A change is judged after the levels in its sentence, and a summary after the formula it reports.
         pending = sorted(
@@ -131,7 +138,30 @@ class Sheet:
         beside = [other.known for other in entry.sentence if other.known]
         workings = [working for formula in entry.recent if (working := formula.working())]
         plain = self._explainer.plainly(entry.figure, None) if entry.formula or entry.recent else None
-        return plain or self._explainer.fully(entry.figure, beside, workings)
+        if plain:
+            return plain
+        following = self._entries[entry.number + 1 : entry.number + 1 + _MOST_AHEAD]
+        ahead = [e.figure for e in following if not (e.known or e.figure.amount.is_percentage)]
+        return self._explainer.fully(entry.figure, Surroundings(beside, self._above(entry), ahead, workings))
+
+    def _above(self, total: Entry) -> list[Known]:
+        """The last figure like it in each of the rows or items that lead up to a total."""
+        figure, found = total.figure, dict[int, Known]()
+        if "sum" not in figure.label.cues or figure.amount.is_percentage:
+            return []
+        column = figure.quote.split(" | ")[1:-1]
+        for entry in reversed(self._entries[max(0, total.number - _MOST_ABOVE) : total.number]):
+            other = entry.figure
+            if entry.sentence is total.sentence:
+                continue
+            if (other.form == "row") != (figure.form == "row") or other.form == "prose":
+                break
+            in_column = other.form != "row" or other.quote.split(" | ")[1:-1] == column
+            if entry.known and in_column and other.amount.unit == figure.amount.unit:
+                if "sum" in other.label.cues:
+                    break
+                found.setdefault(id(entry.sentence), entry.known)
+        return [*found.values()][::-1]
 
     def _settle(self, entry: Entry, known: Known | None) -> None:
         if known is None:

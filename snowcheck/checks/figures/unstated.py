@@ -88,7 +88,8 @@ def derive(pool: Pool, claim: Figure, beside: Sequence[Known], vocabulary: Vocab
         tried.append(attempt)
     if near := _near_miss(claim, tried):
         return near
-    if budget >= _TRIES_FOR_LONGER_FORMULAS:
+    # Among round numbers, three operands would give another round number too often.
+    if budget >= _TRIES_FOR_LONGER_FORMULAS and amount.digits > 2:
         longer = [
             *candidates.longer(claim, operands, pairs),
             *candidates.across(claim, operands, len(operands)),
