@@ -137,7 +137,7 @@ class DateChecker:
         base = reached_from(date, [*(dated.date for dated in known), *in_hand], lengths)
         if base is None:
             return None
-        roots = in_hand.get(base, ())
+        date, roots = self._as_first_said(date), in_hand.get(base, ())
         self._worked_out.setdefault(date, (stage, roots))
         form: Form = "computed" if self._worked_out[date][0] == stage else "prose"
         return Judgement(start, end, "date", "contradicted" if roots else "supported", form, roots=roots)

@@ -5,7 +5,7 @@ SOUND = [
     ("The permit was issued on 17 April 2025.", "The permit was issued on 04/17/2025."),
     ("The dam was finished in 1968.", "The dam was finished in 1968."),
     ("Read https://www.example.org/a/guide/?utm_source=mail", "See <http://example.org/a/guide#top>."),
-    ("doi:10.1234/abc.567", "The paper (https://doi.org/10.1234/abc.567) agrees."),
+    ("doi:10.1234/abc.567", "Source: (https://doi.org/10.1234/abc.567)."),
     ("Okafor, Lind and Shah (2019) measured it.", "It was measured by Okafor et al. (2019)."),
     ('{"ticket": "inc-20417"}', "Ticket INC-20417 is open."),
     (

@@ -198,7 +198,7 @@ def equal_parts(claim: Figure, operands: Sequence[Costed], pool: Pool) -> Iterat
         if known.kind == "source" and known.percentage == claim.amount.is_percentage:
             same = pool.between(known.value, known.value, claim.label)
             if any(other is not known and other.kind == "source" for other in same):
-                yield cost + 0.6, SUM, (known, known)
+                yield cost + 0.2, SUM, (known, known)
 
 
 def of_a_column(claim: Figure, operands: Sequence[Costed], pool: Pool) -> Iterator[Candidate]:

@@ -32,6 +32,7 @@ from snowcheck.model.trace import Evidence
 
 # With this many digits, a value is unlikely to be in the evidence by chance.
 _TELLING_DIGITS = 3
+_WHOLLY_UNNAMED = 1.8
 _NEAREST_STEP = 0.3
 _JUST_BEFORE = 4
 # Up to this, a divisor is more likely the count of what is averaged.
@@ -179,6 +180,8 @@ class Explainer:
         if derivation.standing == "wrong" or (contested and claim.amount.digits + worded < 5):
             return None
         if derivation.cost > PLAINLY_MEANT and (claim.amount.minor or self._is_copied(claim)):
+            return None
+        if derivation.cost >= _WHOLLY_UNNAMED and claim.amount.digits < _TELLING_DIGITS:
             return None
         if derivation.standing == "follows":
             return _credited(self._computed(claim, derivation.worked), matches(self._pool, claim))

@@ -60,7 +60,7 @@ class Leftovers:
         beside: Sequence[Known],
         ahead: Sequence[Figure],
     ) -> Known | None:
-        """The figure as a result of those at hand. The plainer the case against it, the surer that must be."""
+        """The figure as a result of those at hand. The plainer the case against it, the surer it must be."""
         claim, outcomes = blamed.figure, self._outcomes
         # A rival of quite another size is more likely a namesake than the figure that was meant.
         near = blamed.truth is not None and distance(blamed.value, blamed.truth) < _ANOTHER_SIZE
@@ -78,14 +78,14 @@ class Leftovers:
         if found is None or (meant and _is_the_wrong_operation(found.worked, meant)):
             return None
         worked = found.worked
+        doubted = rival is not None or not any(_is_related(claim, operand) for operand in worked.operands)
         tainted = any(operand.roots for operand in worked.operands)
-        if found.chance <= (_RARE if rival else _POSSIBLE if tainted else _UNLIKELY):
+        if found.chance <= (_RARE if doubted else _POSSIBLE if tainted else _UNLIKELY):
             return outcomes.computed(claim, worked.operands, worked.exact, worked.truth)
         # Few figures with many digits are right and yet this hard to explain.
         telling = claim.amount.digits > 2 and found.chance > _POSSIBLE * (2 if found.exact else 1)
-        return (
-            None if rival or meant or telling or is_a_guess(claim) else outcomes.unchecked(claim, MAY_FOLLOW)
-        )
+        stands = doubted or meant or telling or is_a_guess(claim)
+        return None if stands else outcomes.unchecked(claim, MAY_FOLLOW)
 
     def _is_contradicted(self, claim: Figure, other: Match, found: list[Match], certain: bool) -> bool:
         """`certain` means that the claim is wrong in any case, so a looser rival may say what is right."""
@@ -105,6 +105,13 @@ class Leftovers:
             return self._outcomes.computed(claim, (), claim.amount.size, None)
         met = meeting_bound(self._pool, claim)
         return self._outcomes.restated(claim, met) if met else None
+
+
+def _is_related(claim: Figure, operand: Known) -> bool:
+    """Whether the pipeline has worked with the operand, or they share a word, or both are data."""
+    other = operand.figure
+    structured = other.form in ("json", "row") and claim.form != "prose"
+    return operand.kind != "source" or structured or not claim.label.around.isdisjoint(other.label.around)
 
 
 def _is_labelled_alike(claim: Figure, other: Figure) -> bool:

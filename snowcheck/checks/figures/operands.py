@@ -62,10 +62,11 @@ def at_hand(pool: Pool, claim: Figure, beside: Sequence[Known], later: Sequence[
             else ()
         ),
     ]
-    distinct = {(k.value, k.percentage): k for k in reversed(nearest) if k.value and k.kind != "echo"}
-    return [
-        known for known in dict.fromkeys(nearest) if distinct.get((known.value, known.percentage)) is known
-    ]
+    distinct: dict[tuple[float, bool], Known] = {}
+    for known in nearest:
+        if known.value and known.kind != "echo":
+            distinct.setdefault((known.value, known.percentage), known)
+    return list(distinct.values())
 
 
 def _cost(claim: Label, known: Label) -> float:
