@@ -18,7 +18,7 @@ STATES: tuple[State, ...] = ("raw", "derived", "narrative", "invisible")
 
 
 class Claim(Struct, frozen=True):
-    """A span of a stage's output that can be true or false."""
+    """Something that a stage asserted, with its place and its verdict."""
 
     stage: str
     start: int

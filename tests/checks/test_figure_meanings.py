@@ -154,7 +154,10 @@ def test_an_invented_reference_is_one_error(audit_chain, output, wrong):
     [
         ('{"phone": "+14155550132"}', "Phone: (415) 555-0132"),
         ("commit 9f3c2ab41d77e0aa", "Commit 9f3c2ab."),
-        ("http://arxiv.org/abs/2205.14135v2", "[arXiv:2205.14135](https://arxiv.org/abs/2205.14135)"),
+        (
+            "Found at http://arxiv.org/abs/2205.14135v2",
+            "[arXiv:2205.14135](https://arxiv.org/abs/2205.14135)",
+        ),
     ],
 )
 def test_a_reference_in_another_form_is_supported(audit_chain, source, output):

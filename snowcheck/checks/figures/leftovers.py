@@ -111,7 +111,13 @@ def _is_related(claim: Figure, operand: Known) -> bool:
     """Whether the pipeline has worked with the operand, or they share a word, or both are data."""
     other = operand.figure
     structured = other.form in ("json", "row") and claim.form != "prose"
-    return operand.kind != "source" or structured or not claim.label.around.isdisjoint(other.label.around)
+    convertible = is_physical(other.amount.unit) and is_physical(claim.amount.unit)
+    return (
+        operand.kind != "source"
+        or structured
+        or convertible
+        or not claim.label.around.isdisjoint(other.label.around)
+    )
 
 
 def _is_labelled_alike(claim: Figure, other: Figure) -> bool:
