@@ -49,7 +49,7 @@ class Row(NamedTuple):
 
 
 def rows_of(example: Example) -> Iterator[Row]:
-    checker, examiner = StageChecker(Settings()), Examiner(lexicon(()))
+    checker, examiner = StageChecker(Settings()), Examiner(lexicon(()), has_model=True)
     fold, labels_prose = example.fold, example.set in (PROSE_SET, OWN)
     for view in stage_views(example.run):
         stage = view.stage.id

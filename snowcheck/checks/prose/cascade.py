@@ -13,7 +13,9 @@ _TOO_LONG = "it is too long for the entailment model"
 _UNDECIDED = "the entailment model cannot decide it"
 
 # By word overlap alone, a sentence is sound below the first chance of a fault, and faulty above the second.
-SOUND, FAULTY = 0.04, 0.5
+_SOUND, _FAULTY = 0.04, 0.5
+# One new word in a short sentence may be all that it says, so a sound one has at most this share.
+_FEW_NEW = 0.15
 # A sentence that the model finds entailed is sound, unless the chance of a fault is still this high.
 _STILL_DOUBTFUL = 0.2
 # Above this it is sound, however new its words are.
@@ -31,11 +33,11 @@ class Cascade:
         `silence` is why absence from the evidence proves nothing here, if it does not.
         """
         statement, signals = case.statement, case.signals
-        if case.stance == "reading":
+        chance = confidence("overlap", signals, self._packs) if signals else 0.0
+        if case.stance == "reading" and (signals is None or is_settled(case, chance)):
             return None if is_restatement(statement) and not case.suspicions else silence or _READING
         if signals is None:
             return (silence or _UNDECIDED) if case.suspicions else None
-        chance = confidence("overlap", signals, self._packs)
         if is_settled(case, chance):
             return None
         if (
@@ -43,7 +45,7 @@ class Cascade:
             or (silence and statement.share(*statement.cover) < 0.5)
             or not statement.library.passages
         ):
-            sure = chance >= FAULTY or (self._read is not None and not statement.library.passages)
+            sure = chance >= _FAULTY or (self._read is not None and not statement.library.passages)
             return silence or (unsupported(statement, "overlap", signals) if sure else _NEEDS_MODEL)
         reading = self._read(premise(statement), hypothesis(statement.said.text))
         if reading is None:
@@ -61,7 +63,9 @@ class Cascade:
 
 
 def is_settled(case: Case, chance: float) -> bool:
-    return not case.suspicions and (is_restatement(case.statement) or chance < SOUND)
+    statement = case.statement
+    unlikely = chance < _SOUND and len(statement.novel) <= _FEW_NEW * len(statement.said.terms)
+    return not case.suspicions and (unlikely or is_restatement(statement))
 
 
 def is_restatement(statement: Statement) -> bool:

@@ -30,7 +30,7 @@ class StatementChecker:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         words = lexicon(settings.packs)
-        self._examiner = Examiner(words)
+        self._examiner = Examiner(words, settings.nli.enabled)
         self._cascade = Cascade(settings.packs, reader(settings.nli) if settings.nli.enabled else None)
         self._ledger = Ledger(words, self._cascade.entails if settings.nli.enabled else None)
 

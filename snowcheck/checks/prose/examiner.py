@@ -9,9 +9,16 @@ from snowcheck.checks.prose.fields import Flag, flags_in, wrong_fields
 from snowcheck.checks.prose.hours import Timetable, states_hours, timetable_in, wrong_hours
 from snowcheck.checks.prose.lexicon import Lexicon
 from snowcheck.checks.prose.names import wrong_names
-from snowcheck.checks.prose.overlap import novelty, overlap_signals
+from snowcheck.checks.prose.overlap import novelty, overlap_signals, source_size
 from snowcheck.checks.prose.passages import Library
-from snowcheck.checks.prose.stance import Stance, is_analysis, stance, sums_up_figures, tells_of_event
+from snowcheck.checks.prose.stance import (
+    Stance,
+    is_analysis,
+    is_commentary,
+    stance,
+    sums_up_figures,
+    tells_of_event,
+)
 from snowcheck.checks.prose.statement import Statement, Suspicion
 from snowcheck.checks.prose.twists import twists
 from snowcheck.checks.prose.wording import is_foreign
@@ -19,6 +26,8 @@ from snowcheck.model.judgement import Judgement, StageView
 
 # A sentence with a figure is about the figure, unless it has this many new terms besides.
 _BESIDES_A_FIGURE = 3
+# The least `source_size` of a text that is summarised, and the fewest function words in a sentence.
+_LONG_SOURCE, _IN_A_SENTENCE = 0.3, 3
 
 
 @dataclass
@@ -32,8 +41,8 @@ class Case:
 
 
 class Examiner:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, lexicon: Lexicon, has_model: bool) -> None:
+        self._lexicon, self._has_model = lexicon, has_model
         self.library = Library(lexicon)
         self._structures: dict[str, tuple[list[Flag], Timetable | None, bool]] = {}
         # Whether a source of the stage last examined is in an unknown language.
@@ -60,7 +69,9 @@ class Examiner:
                     case.suspicions += invented_causes(statement)
                 else:
                     case.stance = "reading"
-        self._weigh(claims, bool(timetables), len(cases))
+        # Word overlap cannot judge a guess, or the words around a figure. In a summary, the model can.
+        summary = self._has_model and not analysis and source_size(self.library) > _LONG_SOURCE
+        _weigh(claims, summary, bool(timetables), len(cases))
         return cases
 
     def _statements(self, view: StageView, exact: Sequence[Judgement]) -> list[Statement]:
@@ -87,22 +98,32 @@ class Examiner:
         self.has_foreign_source = any(foreign for _, _, foreign in found)
         return [flag for flags, _, _ in found for flag in flags], [table for _, table, _ in found if table]
 
-    def _weigh(self, cases: list[Case], has_timetable: bool, sentences: int) -> None:
-        statements = [case.statement for case in cases]
-        for index, (case, statement) in enumerate(zip(cases, statements, strict=True)):
-            if (
-                case.stance != "fact"
-                or _is_about_figures(statement)
-                or (has_timetable and states_hours(statement))
-            ):
-                continue
+
+def _weigh(cases: list[Case], summary: bool, has_timetable: bool, sentences: int) -> None:
+    statements = [case.statement for case in cases]
+    for index, (case, statement) in enumerate(zip(cases, statements, strict=True)):
+        if _is_judged_whole(case, summary) and not (has_timetable and states_hours(statement)):
             near = novelty(statements[max(index - 1, 0) : index] + statements[index + 1 : index + 2])
-            case.signals = overlap_signals(statement, near, sentences) | {
-                "suspected": float(bool(case.suspicions))
-            }
+            suspected = {"suspected": float(bool(case.suspicions))}
+            case.signals = overlap_signals(statement, near, sentences) | suspected
 
 
-def _is_about_figures(statement: Statement) -> bool:
-    if any(part.form not in ("data", "prose") or part.fault or part.roots for part in statement.exact):
+def _is_judged_whole(case: Case, summary: bool) -> bool:
+    statement = case.statement
+    if case.stance != "fact" and not (
+        summary and "reading" in statement.said.cues and not is_commentary(statement)
+    ):
+        return False
+    if not statement.exact:
         return True
-    return bool(statement.exact) and len(statement.novel) < _BESIDES_A_FIGURE
+    if any(part.form not in ("data", "prose") or part.fault or part.roots for part in statement.exact):
+        return False
+    return len(statement.novel) >= _BESIDES_A_FIGURE or (summary and _retells_prose(statement))
+
+
+def _retells_prose(statement: Statement) -> bool:
+    """The model cannot read a table, so the nearest passage must be a sentence."""
+    source = statement.cover[0].said if statement.cover else None
+    return (
+        source is not None and len(source.lexicon.function_words.intersection(source.words)) >= _IN_A_SENTENCE
+    )

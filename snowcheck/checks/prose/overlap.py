@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from snowcheck.checks.prose.entailment import Entailment
+from snowcheck.checks.prose.passages import Library
 from snowcheck.checks.prose.statement import Statement, Suspicion
 
 _LONGEST_PREMISE = 560
@@ -29,6 +30,12 @@ def novelty(statements: Sequence[Statement]) -> float:
     return sum(len(s.novel) for s in statements) / (sum(len(s.said.terms) for s in statements) + 1)
 
 
+def source_size(library: Library) -> float:
+    """From -1 to 1.5. A word is seldom missing from a long source by chance, and often from a short one."""
+    size = math.log((len(library.postings) + 1) / _USUAL_TERMS)
+    return 0.0 if library.is_record else max(min(size, 1.5), -1.0)
+
+
 def overlap_signals(statement: Statement, near_novelty: float, sentences: int) -> dict[str, float]:
     """`near_novelty` is that of the sentences on either side, and `sentences` the stage's count."""
     said, novel = statement.said, statement.novel
@@ -36,8 +43,7 @@ def overlap_signals(statement: Statement, near_novelty: float, sentences: int) -
     is_record = float(statement.library.is_record)
     length = math.log(max(min(sentences, _LONG_OUTPUT), _SHORT_OUTPUT))
     novel_count = math.log1p(len(novel))
-    # A word is seldom missing from a long source by chance, and often from a short one.
-    size = (1 - is_record) * max(min(math.log((len(statement.library.postings) + 1) / _USUAL_TERMS), 1.5), -1)
+    size = source_size(statement.library)
     return {
         "novel_count": novel_count,
         "novel_share": len(novel) / len(said.terms),

@@ -36,8 +36,15 @@ def stance(statement: Statement) -> Stance:
         return "none"
     if "work" in cues and "verdict" in cues and _is_about_the_work(said):
         return "none"
-    titles = (*segment.context, said.text[: said.lead_in]) if said.lead_in else segment.context
-    return "reading" if "reading" in cues or _is_commentary(titles, lexicon) else "fact"
+    return "reading" if "reading" in cues or is_commentary(statement) else "fact"
+
+
+def is_commentary(statement: Statement) -> bool:
+    """Whether it stands under a heading or a label such as "Outlook"."""
+    said, context = statement.said, statement.segment.context
+    return _any_commentary(
+        (*context, said.text[: said.lead_in]) if said.lead_in else context, statement.lexicon
+    )
 
 
 def _is_labelled_figure(statement: Statement) -> bool:
@@ -88,6 +95,6 @@ def _is_title(segment: Segment, said: Wording) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _is_commentary(titles: tuple[str, ...], lexicon: Lexicon) -> bool:
+def _any_commentary(titles: tuple[str, ...], lexicon: Lexicon) -> bool:
     headings = (words for words in map(split_words, titles) if len(words) <= _LONGEST_HEADING)
     return any("commentary" in lexicon.cues(words) for words in headings)

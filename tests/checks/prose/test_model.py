@@ -3,6 +3,7 @@
 import json
 import shutil
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -55,6 +56,18 @@ def test_the_model_decides_what_word_overlap_cannot_with_no_network(pulled, audi
         "contradicted": ["contradicted"],
         "invented": ["unsupported"],
     }
+
+
+def test_a_summary_is_read_around_its_figures_and_in_its_guesses(pulled, cli, write_jsonl):
+    source = Path(__file__).with_name("harbour.txt").read_text()
+    outputs = {
+        "sound": "The new breakwater is 640 metres long. Dredging could resume in the spring.",
+        "figure": "The council refused to build a breakwater of 640 metres.",
+        "guess": "Smugglers may have bribed customs officers to sabotage the cranes.",
+    }
+    records = [{"run_id": n, "stage": "s", "evidence": [source], "output": o} for n, o in outputs.items()]
+    runs = by_id(cli("audit", write_jsonl(records), "--nli", "--format", "json", "--no-store"))
+    assert {name for name, run in runs.items() if run["hallucinations"]} == {"figure", "guess"}
 
 
 def test_a_runs_findings_do_not_depend_on_the_others_or_on_the_workers(pulled, audit):
