@@ -10,8 +10,8 @@ from snowcheck.claims.periods import Date
 from snowcheck.model.trace import Evidence
 
 _LENGTH = re.compile(
-    r"\b(\d{1,3})\)?[\s-](business |working |calendar )?(day|week|month|year)s?\b"
-    r'|(day|week|month|year)s?"\s*:\s*"?(\d{1,3})\b',
+    r"\b(\d{1,3})\)?[\s-](business |working |calendar )?(night|day|week|month|year)s?\b"
+    r'|(night|day|week|month|year)s?"\s*:\s*"?(\d{1,3})\b',
     re.IGNORECASE,
 )
 # Among more than these, some date and length would give almost any day.
@@ -26,7 +26,7 @@ def lengths_in(evidence: Sequence[Evidence]) -> list[relativedelta]:
             count, unit = int(length[1] or length[5]), (length[3] or length[4]).lower()
             if length[2] and length[2].lower() != "calendar ":
                 count = round(count * _A_WEEKDAY_IN_DAYS)
-            days = {"day": count, "week": 7 * count}.get(unit, 0)
+            days = {"night": count, "day": count, "week": 7 * count}.get(unit, 0)
             found.append(relativedelta(days=days, months={"month": count, "year": 12 * count}.get(unit, 0)))
     distinct = list(dict.fromkeys(found))
     return distinct if len(distinct) <= _MOST_LENGTHS else []

@@ -57,7 +57,7 @@ DOES_NOT_FOLLOW = [
         "$570 million",
     ),
     (ACCOUNTS, "Revenue grew 16.1% in 2025.", "16.1%", "11.6%"),
-    (ACCOUNTS, "Revenue fell 11.6% in 2025.", "11.6%", "-11.6%"),
+    (ACCOUNTS, "Revenue fell 11.6% in 2025.", "11.6%", "+11.6%"),
     (ACCOUNTS, "The operating margin in 2025 was 17.2%.", "17.2%", "12.5%"),
     (
         "Occupancy went from 60% to 72%.",

@@ -65,7 +65,7 @@ WRONG = [
     ("The survey had 1,237 replies.", "The survey had 1,200 replies.", "1,200", "1,237"),
     ("The survey had 1,237 replies.", "The survey had more than 2,000 replies.", "2,000", "1,237"),
     ("The limit is $4,200,000.", "You may borrow up to the limit of $4,321,500.", "$4,321,500", "$4,200,000"),
-    ("Ferry trips rose 12%.", "Ferry trips fell 12%.", "12%", "-12%"),
+    ("Ferry trips rose 12%.", "Ferry trips fell 12%.", "12%", "+12%"),
     ("Wheat yield was 7.9 t. Barley yield was 6.2 t.", "Barley yield was 7.9 t.", "7.9 t", "6.2 t"),
     ("Exports were $31M and imports were $58M.", "Exports were $58M.", "$58M", "$31M"),
     (

@@ -22,6 +22,7 @@ SAME_WORDS = 1.5
 _AROUND = 0.6
 _STANDING = {"source": 0.12, "prompt": 0.1, "echo": 0.0, "claim": 0.0}
 _FARTHEST_RIVAL = 0.8
+_LARGEST_COUNT = 10
 _FARTHEST_MISCOPY = 0.3
 _LAST_MONTH_OF_A_FISCAL_YEAR = 3
 
@@ -173,6 +174,9 @@ def _can_contradict(claim: Figure, known: Known, closeness: float, stage: str) -
     if known.figure.label.change != claim.label.change or rebased(claim, known):
         return False
     if other.bound in ("above", "below") and stated.bound != other.bound:
+        return False
+    if other.minor and other.text.isdecimal() and other.size > _LARGEST_COUNT:
+        # It is part of a name, as a house number is.
         return False
     if stated.minor and known.figure.form == "json" and not known.figure.label.name <= claim.label.name:
         return False

@@ -204,16 +204,17 @@ def equal_parts(claim: Figure, operands: Sequence[Costed], pool: Pool) -> Iterat
 def of_a_column(claim: Figure, operands: Sequence[Costed], pool: Pool) -> Iterator[Candidate]:
     """A named cell's share of its column, or the column's sum or mean, though no other row is named."""
     cues = claim.label.cues
-    for cost, known in in_period(claim, operands)[:3] if cues & {"share", "sum", "mean"} else ():
+    unworded = 0.55 if cues & {"share", "sum", "mean"} else 1.0
+    for cost, known in in_period(claim, operands)[:4]:
         cell = known.anchor or known
         column = tuple(known if other is cell else other for other in pool.column(cell))
         if 1 < len(column) <= _LONGEST_COLUMN:
             added = "n" + "n+" * (len(column) - 1)
             if claim.amount.is_percentage and not known.percentage:
-                yield cost + 0.55, f"n{added}/", (known, *column)
-            elif "share" not in cues:
+                yield cost + unworded, f"n{added}/", (known, *column)
+            elif not known.percentage or "mean" in cues:
                 mean = "mean" in cues
-                yield cost + 0.55, added + "n/" * mean, (*column, *[float(len(column))] * mean)
+                yield cost + unworded, added + "n/" * mean, (*column, *[float(len(column))] * mean)
 
 
 def longer(

@@ -75,5 +75,8 @@ def true_text(known: Known) -> str | None:
         return None
     if anchor and known.fault:
         return as_in_evidence(anchor, amount)
+    if known.truth < 0 < amount.number and known.figure.label.direction < 0:
+        # What was given as a fall is a rise.
+        return "+" + in_place_of(amount, -known.truth * amount.number / (known.value or 1))
     per_unit = known.value / amount.number if amount.number else amount.scale or 1
     return in_place_of(amount, known.truth / (per_unit or 1))

@@ -1,6 +1,7 @@
 """A length of time that is the distance between two dates or clock times in the evidence."""
 
 import datetime
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
@@ -10,6 +11,7 @@ from snowcheck.claims.figure import Figure
 from snowcheck.claims.periods import Date, date_of, period_marks
 from snowcheck.model.trace import Evidence
 
+_UNIT_IN_A_KEY = re.compile("minute|hour|day|week|month|year")
 _DAYS = {"day": 1, "week": 7, "month": 30.44}
 _MINUTES = {"minute": 1, "hour": 60}
 # Among more than these, some pair would give almost any length.
@@ -21,7 +23,8 @@ class Calendar:
         self._evidence = evidence
 
     def spans(self, claim: Figure) -> bool:
-        unit, size = claim.amount.unit, claim.amount.size
+        in_key = _UNIT_IN_A_KEY.search(claim.quote) if claim.form == "json" else None
+        unit, size = claim.amount.unit or (in_key[0] if in_key else ""), claim.amount.size
         if unit == "year":
             moments, length = {date.year for date in self._dates}, 1.0
         elif unit in _DAYS:

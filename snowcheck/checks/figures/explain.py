@@ -18,8 +18,8 @@ from snowcheck.checks.figures.calculators import calculated
 from snowcheck.checks.figures.displacement import displacing
 from snowcheck.checks.figures.evidence import Calculation
 from snowcheck.checks.figures.known import Known, roots_of
-from snowcheck.checks.figures.leftovers import Leftovers, shares_words
-from snowcheck.checks.figures.mismatches import belongs_elsewhere, has_wrong_sign
+from snowcheck.checks.figures.leftovers import Leftovers, is_of_another_period, shares_words
+from snowcheck.checks.figures.mismatches import belongs_elsewhere, has_wrong_bound, has_wrong_sign
 from snowcheck.checks.figures.outcomes import Outcomes, is_a_guess
 from snowcheck.checks.figures.pool import Pool
 from snowcheck.checks.figures.totals import total_of
@@ -78,6 +78,8 @@ class Explainer:
             return self._outcomes.contradicted(claim, other) if self._is_telling(claim, best) else None
         if has_wrong_sign(claim, found, self._vocabulary):
             return self._outcomes.reversed(claim, best.known, best.fit)
+        if has_wrong_bound(claim, found):
+            return self._outcomes.flipped(claim, best)
         if self._outcomes.grounding == "sources" and belongs_elsewhere(claim, found, self._vocabulary):
             return self._outcomes.mislabelled(claim, best)
         if not self._is_telling(claim, best):
@@ -148,6 +150,9 @@ class Explainer:
             return outcomes.restated(claim, other)
         if other and _is_in_its_place(claim, other):
             return outcomes.contradicted(claim, other)
+        if other and any(known.anchor is other.known and not known.roots for known in around.beside):
+            # The sentence gives that figure too, so this one is something else.
+            other = None
         workings = around.workings
         if known := self._step_of(claim, workings) or calculated(self._pool, claim, self._calls, outcomes):
             return known
@@ -182,6 +187,8 @@ class Explainer:
         if derivation.cost > PLAINLY_MEANT and (claim.amount.minor or self._is_copied(claim)):
             return None
         if derivation.cost >= _WHOLLY_UNNAMED and claim.amount.digits < _TELLING_DIGITS:
+            return None
+        if is_of_another_period(claim, derivation.worked):
             return None
         if derivation.standing == "follows":
             return _credited(self._computed(claim, derivation.worked), matches(self._pool, claim))

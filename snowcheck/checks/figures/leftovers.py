@@ -3,12 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from snowcheck.checks.figures.alignment import GOOD_FIT, STRONG_FIT, Match, matches, meeting_bound
+from snowcheck.checks.figures.alignment import GOOD_FIT, STRONG_FIT, Match, matches, meeting_bound, timing
 from snowcheck.checks.figures.displacement import displacing, is_sole
 from snowcheck.checks.figures.durations import Calendar
 from snowcheck.checks.figures.known import Known
 from snowcheck.checks.figures.operands import at_hand
-from snowcheck.checks.figures.outcomes import ASKED, MAY_FOLLOW, TOO_COMMON, TOO_SMALL, Outcomes, is_a_guess
+from snowcheck.checks.figures.outcomes import (
+    ASKED,
+    MAY_FOLLOW,
+    NOUGHT,
+    TOO_COMMON,
+    TOO_SMALL,
+    Outcomes,
+    is_a_guess,
+)
 from snowcheck.checks.figures.pool import Pool
 from snowcheck.checks.figures.search import search
 from snowcheck.checks.figures.units import is_physical
@@ -79,8 +87,15 @@ class Leftovers:
             return None
         worked = found.worked
         doubted = rival is not None or not any(_is_related(claim, operand) for operand in worked.operands)
+        if is_of_another_period(claim, worked):
+            return None
+        if rival is None and set(beside).issuperset(worked.operands):
+            meant = None
         tainted = any(operand.roots for operand in worked.operands)
-        if found.chance <= (_RARE if doubted else _POSSIBLE if tainted else _UNLIKELY):
+        limit = _RARE if doubted else _POSSIBLE if tainted else _UNLIKELY
+        if found.chance <= (
+            max(limit, _UNLIKELY) if found.exact and claim.amount.is_money and not rival else limit
+        ):
             return outcomes.computed(claim, worked.operands, worked.exact, worked.truth)
         # Few figures with many digits are right and yet this hard to explain.
         telling = claim.amount.digits > 2 and found.chance > _POSSIBLE * (2 if found.exact else 1)
@@ -93,6 +108,8 @@ class Leftovers:
             return False
         if "question" in claim.label.cues or (other.fit < STRONG_FIT and self._calendar.spans(claim)):
             return False
+        if other.fit < STRONG_FIT and "sum" in claim.label.cues - other.known.figure.label.cues:
+            return False
         if found:
             return displacing(self._pool, claim, found) is not None
         return certain or is_sole(self._pool, other.known)
@@ -101,10 +118,19 @@ class Leftovers:
         """What is left before a figure is called absent: a question, a duration, a bound."""
         if "question" in claim.label.cues:
             return self._outcomes.unchecked(claim, ASKED)
+        if not claim.amount.size:
+            return self._outcomes.unchecked(claim, NOUGHT)
         if self._calendar.spans(claim):
             return self._outcomes.computed(claim, (), claim.amount.size, None)
         met = meeting_bound(self._pool, claim)
         return self._outcomes.restated(claim, met) if met else None
+
+
+def is_of_another_period(claim: Figure, worked: Worked) -> bool:
+    """Whether a level was worked out wholly from another period's figures, as last year's total is."""
+    period, guessed = claim.label.period, claim.label.change or "forecast" in claim.label.cues
+    clashes = [timing(period, operand.figure.label.period) < 0 for operand in worked.operands]
+    return claim.role == "stated" and not guessed and len(clashes) > 1 and all(clashes)
 
 
 def _is_related(claim: Figure, operand: Known) -> bool:

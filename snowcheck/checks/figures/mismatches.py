@@ -7,6 +7,7 @@ from snowcheck.claims.figure import Figure
 from snowcheck.claims.vocabulary import Vocabulary
 
 _TELLING_DIGITS = 3
+_TIMES = ("minute", "hour", "day", "week", "month", "year")
 
 
 def has_wrong_sign(claim: Figure, found: Sequence[Match], vocabulary: Vocabulary) -> bool:
@@ -48,6 +49,19 @@ def _sign(figure: Figure, vocabulary: Vocabulary, exact: bool = False) -> int:
         return -1 if number < 0 else int(exact and figure.form == "json")
     return int(figure.amount.unit in ("degC", "degF") and label.around.isdisjoint(vocabulary.negative)) * (
         1 if number > 0 else -1
+    )
+
+
+def has_wrong_bound(claim: Figure, found: Sequence[Match]) -> bool:
+    """Whether "at most" has become "at least", or the reverse, in otherwise the same words."""
+    other = found[0].known.figure
+    flipped = {claim.amount.bound, other.amount.bound} == {"above", "below"}
+    if len(found) > 1 or not flipped or claim.amount.ends or other.amount.ends:
+        return False
+    # "Over 12 months" may mean during them, and "not above" means at most.
+    worded_otherwise = claim.amount.unit in _TIMES or "negation" in claim.label.cues | other.label.cues
+    return (
+        found[0].known.kind == "source" and claim.label.around == other.label.around and not worded_otherwise
     )
 
 

@@ -22,6 +22,7 @@ ECHOED = "only a tool's echo of its own arguments holds it"
 TOO_SMALL = "a small count, which the evidence neither gives nor contradicts"
 TOO_COMMON = "the evidence has this value, but under no label that fits"
 MAY_FOLLOW = "it can be worked out from the figures at hand, but that may be chance"
+NOUGHT = "a zero, which the evidence may give in words"
 ASKED = "it stands in a question"
 _LONGEST_QUOTE = 300
 
@@ -122,6 +123,12 @@ class Outcomes:
             said, was = ("rise", "fall") if claim.label.direction > 0 else ("fall", "rise")
             message = f"{text} is given as a {said}, but the evidence shows a {was}."
         return self._faulty(wrong, "contradicted-figure", message, max(fit, GOOD_FIT), quote_of(basis))
+
+    def flipped(self, claim: Figure, match: Match) -> Known:
+        known = Known(claim, *as_written(claim), origin=self._stage, verdict="contradicted")
+        limit = "an upper" if claim.amount.bound == "above" else "a lower"
+        message = f"the evidence gives {tidy(claim.amount.text)} as {limit} limit."
+        return self._faulty(known, "contradicted-figure", message, match.fit, quote_of(match.known))
 
     def mislabelled(self, claim: Figure, match: Match) -> Known:
         known = Known(claim, *as_written(claim), origin=self._stage, verdict="unsupported")

@@ -135,7 +135,7 @@ class Sheet:
         return self._explainer.plainly(entry.figure, last.working() if last else None)
 
     def _fully(self, entry: Entry) -> Known:
-        beside = [other.known for other in entry.sentence if other.known]
+        beside = [other.known for other in entry.sentence if other.known and not other.figure.rejected]
         workings = [working for formula in entry.recent if (working := formula.working())]
         plain = self._explainer.plainly(entry.figure, None) if entry.formula or entry.recent else None
         if plain:
