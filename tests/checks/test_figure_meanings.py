@@ -50,6 +50,7 @@ def figures(run):
         ("Price: $400,000. Down payment: $80,000.", "Loan: $320,000."),
         ("You booked 4 nights from 12 May 2026.", "Check out on May 16, 2026."),
         (TRIAL, "Across both arms there were 135 responders."),
+        ("| Team | Leavers |\n|---|---|\n| A | 18 |\n| B | 24 |\n| C | 10 |", "In all, 52 people quit."),
         ("The area is 50 square metres.", "The area is 538 square feet."),
         ("It was ordered on 2026-03-01 and delivered on 2026-03-15.", "Delivery took 14 days."),
         ("The alert fired at 09:14 and cleared at 09:58.", "The outage lasted 44 minutes."),

@@ -101,7 +101,8 @@ def _stands_apart(label: Label, other: Match, match: Match) -> bool:
     # Between cells of one table, a loose fit is enough.
     cells = wanted.form == held.form == "row" and other.known.origin == match.known.origin
     named = other.fit >= _FIT_TO_DISPLACE or (cells and match.fit < GOOD_FIT)
-    if other.known.value == match.known.value or not named:
+    unlike = wanted.form == "json" and wanted.amount.unit != held.amount.unit and other.fit < STRONG_FIT
+    if other.known.value == match.known.value or unlike or not named:
         return False
     if wanted.label.name == held.label.name:
         marks, against = _naming(wanted) - held.label.around, _naming(held) - wanted.label.around

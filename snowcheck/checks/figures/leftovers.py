@@ -18,7 +18,7 @@ from snowcheck.checks.figures.outcomes import (
     is_a_guess,
 )
 from snowcheck.checks.figures.pool import Pool
-from snowcheck.checks.figures.search import search
+from snowcheck.checks.figures.search import Find, search
 from snowcheck.checks.figures.units import is_physical
 from snowcheck.checks.figures.unstated import Derivation
 from snowcheck.checks.figures.values import distance
@@ -81,26 +81,25 @@ class Leftovers:
             return None
         # A share may come before its whole.
         later = [outcomes.unchecked(figure, MAY_FOLLOW) for figure in ahead if claim.amount.is_percentage]
-        found = search(claim, at_hand(self._pool, claim, beside, later))
+        found = search(claim, at_hand(self._pool, claim, beside, later), self._pool)
         meant = derivation if derivation and derivation.cost <= _UNMISTAKABLE else None
-        if found is None or (meant and _is_the_wrong_operation(found.worked, meant)):
+        if found is None or is_of_another_period(claim, found.worked):
             return None
         worked = found.worked
-        doubted = rival is not None or not any(_is_related(claim, operand) for operand in worked.operands)
-        if is_of_another_period(claim, worked):
+        if meant and _is_the_wrong_operation(worked, meant):
             return None
-        if rival is None and set(beside).issuperset(worked.operands):
-            meant = None
+        doubted = rival is not None or not _is_plausible(claim, found)
         tainted = any(operand.roots for operand in worked.operands)
-        limit = _RARE if doubted else _POSSIBLE if tainted else _UNLIKELY
-        if found.chance <= (
-            max(limit, _UNLIKELY) if found.exact and claim.amount.is_money and not rival else limit
-        ):
+        if found.chance <= (_RARE if doubted else _POSSIBLE if tainted else _UNLIKELY):
             return outcomes.computed(claim, worked.operands, worked.exact, worked.truth)
         # Few figures with many digits are right and yet this hard to explain.
         telling = claim.amount.digits > 2 and found.chance > _POSSIBLE * (2 if found.exact else 1)
-        stands = doubted or meant or telling or is_a_guess(claim)
-        return None if stands else outcomes.unchecked(claim, MAY_FOLLOW)
+        refuted = meant is not None and not set(beside).issuperset(worked.operands)
+        return (
+            None
+            if doubted or refuted or telling or is_a_guess(claim)
+            else outcomes.unchecked(claim, MAY_FOLLOW)
+        )
 
     def _is_contradicted(self, claim: Figure, other: Match, found: list[Match], certain: bool) -> bool:
         """`certain` means that the claim is wrong in any case, so a looser rival may say what is right."""
@@ -131,6 +130,13 @@ def is_of_another_period(claim: Figure, worked: Worked) -> bool:
     period, guessed = claim.label.period, claim.label.change or "forecast" in claim.label.cues
     clashes = [timing(period, operand.figure.label.period) < 0 for operand in worked.operands]
     return claim.role == "stated" and not guessed and len(clashes) > 1 and all(clashes)
+
+
+def _is_plausible(claim: Figure, found: Find) -> bool:
+    """Whether anything but its value links the claim to the operands. Exact sums of money need no link."""
+    operands = found.worked.operands
+    neat = found.exact and found.chance <= _POSSIBLE and (claim.amount.is_money or len(operands) > 2)
+    return neat or any(_is_related(claim, operand) for operand in operands)
 
 
 def _is_related(claim: Figure, operand: Known) -> bool:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from snowcheck.checks.figures.candidates import CHANGE, DIFFERENCE, PRODUCT, QUOTIENT, SUM, Term
 from snowcheck.checks.figures.known import Known
+from snowcheck.checks.figures.pool import Pool
 from snowcheck.checks.figures.units import converted
 from snowcheck.checks.figures.values import step, tolerance
 from snowcheck.checks.figures.written import Worked
@@ -47,9 +48,11 @@ class Find(Struct, frozen=True):
     exact: bool
 
 
-def search(claim: Figure, at_hand: Sequence[Known]) -> Find | None:
+def search(claim: Figure, at_hand: Sequence[Known], pool: Pool) -> Find | None:
     """`at_hand` is nearest first."""
-    amount, results = claim.amount, list[_Result]()
+    amount, results = claim.amount, list(_column_totals(claim, at_hand, pool))
+    if found := _first_hit(amount, results):
+        return found
     for circle in dict.fromkeys(min(size, len(at_hand)) for size in _CIRCLES):
         results = [*_singles(claim, at_hand[:circle]), *_pairs(claim, at_hand[:circle])]
         if found := _first_hit(amount, results):
@@ -95,6 +98,13 @@ def _fits(claim: Figure, *operands: Known) -> bool:
     """Whether these could be added up to the claim."""
     units = {claim.amount.unit, *(known.figure.amount.unit for known in operands)} - {""}
     return len(units) < 2 and not any(known.percentage for known in operands)
+
+
+def _column_totals(claim: Figure, at_hand: Sequence[Known], pool: Pool) -> Iterator[_Result]:
+    cells = (known.anchor or known for known in at_hand[: _CIRCLES[-1]])
+    for column in dict.fromkeys(tuple(pool.column(cell)) for cell in cells):
+        if len(column) > 2 and not claim.amount.is_percentage and _fits(claim, *column):
+            yield sum(cell.value for cell in column), "n" + "n+" * (len(column) - 1), column
 
 
 def _factors(words: str) -> set[int]:
