@@ -105,12 +105,12 @@ def judge(cells: Iterable[Cell], settings: SloSettings) -> tuple[ServiceLevel, .
     )
 
 
-def exit_code(levels: Sequence[ServiceLevel]) -> int:
-    """2 if nothing had enough data to be judged: that is no pass."""
+def exit_code(levels: Sequence[ServiceLevel], too_many_unchecked: bool) -> int:
+    """2 if nothing had enough data to be judged, or too many runs went unchecked: that is no pass."""
     statuses = {level.status for level in levels}
     if statuses & {"breach", "drop"}:
         return 1
-    return 0 if "ok" in statuses else 2
+    return 0 if "ok" in statuses and not too_many_unchecked else 2
 
 
 def _levels(cell: Cell) -> Iterator[tuple[Level, str | None, str | None]]:

@@ -28,6 +28,7 @@ def read_service(
     reader: Reader,
     scope: Scope,
     settings: SloSettings,
+    max_unchecked: float,
     baseline_since: datetime | None = None,
     baseline_until: datetime | None = None,
 ) -> ServiceReport:
@@ -55,7 +56,7 @@ def read_service(
     levels = judge(_cells(reader, scope.models), settings)
     return ServiceReport(
         scope=scope,
-        exit_code=exit_code(levels),
+        exit_code=exit_code(levels, unchecked / runs > max_unchecked),
         period=Period(since, until, runs),
         baseline=Period(baseline_since, baseline_until, comparable),
         unchecked_runs=unchecked,

@@ -102,3 +102,12 @@ def test_what_cannot_be_compared_is_an_error_with_its_cause(cli):
         result = cli("diff", "v1", name)
         assert (result.code, result.out) == (2, "")
         assert cause in result.err
+
+
+@pytest.mark.parametrize(("blind", "code"), [(30, 0), (31, 2)])
+def test_mostly_unchecked_runs_do_not_pass_a_build(cli, blind, code):
+    store(*batch("a", []), tags=["v1"])
+    store(*batch("b", []), *(replace(run, claims=()) for run in batch("c", [], blind)), tags=["v2"])
+    result = cli("diff", "v1", "v2", "--fail-on-worse")
+    assert (result.code, "nothing could be checked in 31 of" in result.err) == (code, code == 2)
+    assert cli("diff", "v1", "v2").code == 0

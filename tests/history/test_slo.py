@@ -149,3 +149,12 @@ def test_primary_and_fallback_stand_side_by_side_with_the_causes(cli, slo):
     assert "The fallback is less faithful: -11.0 points" in said
     assert "another API's protocol" in said
     assert max(map(len, said.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("wrong", "settings", "code"), [(0, "", 2), (0, "[policy]\nmax_unchecked = 0.7", 0), (50, "", 1)]
+)
+def test_mostly_unchecked_runs_are_no_pass(cli, slo, wrong, settings, code):
+    store(answer("seen", wrong), *(replace(answer(name, 0), claims=()) for name in "ab"))
+    assert slo(settings=settings)["exit_code"] == code
+    assert ("NOT JUDGED: more runs went unchecked" in cli("slo").out) == (code == 2)

@@ -48,7 +48,17 @@ def diff(
     with open_reader(history.database(db, settings), history.tell) as reader:
         found = redact_report(read_comparison(reader, scope, before, after, _git_commit), settings.redact)
     write_report(format, found, blocks(found), sys.stdout)
-    raise typer.Exit(_EXIT_CODES.get(found.verdict, 0) if fail_on_worse else 0)
+    if not fail_on_worse:
+        return
+    code = _EXIT_CODES.get(found.verdict, 0)
+    unchecked = found.after.runs - found.measures.runs_with_errors.after.total
+    if not code and unchecked / found.after.runs > settings.policy.max_unchecked:
+        history.tell(
+            f"error: nothing could be checked in {unchecked:,} of B's {found.after.runs:,} runs, and "
+            f"`policy.max_unchecked` is {settings.policy.max_unchecked:g}. `snowcheck doctor` says why."
+        )
+        code = 2
+    raise typer.Exit(code)
 
 
 def _git_commit(name: str) -> str | None:

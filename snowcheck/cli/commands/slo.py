@@ -40,7 +40,7 @@ def slo(
     """Hold faithfulness to its objectives, and compare primary and fallback models.
 
     Without --since, the newest 7 days of runs are judged. Exits with 1 on a breach or a fall from the
-    baseline, and with 2 if there is too little data to judge anything.
+    baseline, and with 2 if there is too little data to judge anything, or too many runs went unchecked.
     """
     from snowcheck.analysis.redact import redact_report
     from snowcheck.report.history.document import write_report
@@ -52,6 +52,7 @@ def slo(
     scope = history.scope_of(since, until, pipeline, tag, commit, model)
     start, end = history.period_of("--baseline-", baseline_since, baseline_until)
     with open_reader(history.database(db, settings), history.tell) as reader:
-        found = redact_report(read_service(reader, scope, settings.slo, start, end), settings.redact)
+        judged = read_service(reader, scope, settings.slo, settings.policy.max_unchecked, start, end)
+    found = redact_report(judged, settings.redact)
     write_report(format, found, blocks(found), sys.stdout)
     raise typer.Exit(found.exit_code)

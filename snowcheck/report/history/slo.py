@@ -82,7 +82,9 @@ def _without_repeats(levels: Sequence[ServiceLevel]) -> list[ServiceLevel]:
 
 
 def _verdict(report: ServiceReport, levels: Sequence[ServiceLevel]) -> Iterator[Block]:
-    if report.exit_code == 2:
+    if report.exit_code == 2 and any(level.status == "ok" for level in report.levels):
+        yield Line("NOT JUDGED: more runs went unchecked than `policy.max_unchecked` allows.", "yellow")
+    elif report.exit_code == 2:
         yield Line(f"NOT JUDGED: too little data. Nothing has {report.min_claims} checked claims.", "yellow")
     elif report.exit_code == 0:
         few = sum(level.status == "too_little_data" for level in levels)
