@@ -28,6 +28,7 @@ class Lineage(Struct, frozen=True):
 
     pipeline: str
     runs: int
+    unchecked_runs: int
     born: dict[State, int]
     moves: dict[tuple[State, Fate], int]
     # (arrived, escaped) at each error's first handoff, its second, and so on.
@@ -52,6 +53,7 @@ class Placement(Struct, frozen=True):
 class PipelinePlan(Struct, frozen=True):
     pipeline: str
     runs: int
+    unchecked_runs: int
     errors: int
     shipped: int
     too_little_data: bool
@@ -94,6 +96,7 @@ def plan_pipeline(
     return PipelinePlan(
         pipeline=lineage.pipeline,
         runs=lineage.runs,
+        unchecked_runs=lineage.unchecked_runs,
         errors=errors,
         shipped=sum(lineage.routes.values()),
         too_little_data=sum(lineage.routes.values()) < ENOUGH_CASES,

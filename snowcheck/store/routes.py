@@ -42,19 +42,26 @@ def read_lineage(reader: Reader) -> Iterator[Lineage]:
     shapes: defaultdict[str, list[Any]] = defaultdict(list)
     for pipeline, carriers, crossings, count in reader.rows(_SHAPES):
         shapes[pipeline].append((carriers, crossings or [], count))
-    for pipeline, runs, stages in reader.rows("""
-        SELECT pipeline, runs, list(name ORDER BY position, name)
+    for pipeline, runs, unchecked, stages in reader.rows("""
+        SELECT pipeline, runs, unchecked, list(name ORDER BY position, name)
         FROM (
             SELECT pipeline, name, min(position) AS position
             FROM stages SEMI JOIN chosen USING (run_key) GROUP BY ALL
-        ) JOIN (SELECT pipeline, count(*) AS runs FROM chosen GROUP BY ALL) USING (pipeline)
+        ) JOIN (
+            SELECT pipeline, count(*) AS runs, count(*) FILTER (NOT checked) AS unchecked
+            FROM chosen GROUP BY ALL
+        ) USING (pipeline)
         GROUP BY ALL ORDER BY pipeline
     """):
-        yield _lineage(pipeline, runs, tuple(stages), shapes[pipeline])
+        yield _lineage(pipeline, runs, unchecked, tuple(stages), shapes[pipeline])
 
 
 def _lineage(
-    pipeline: str, runs: int, stages: tuple[str, ...], shapes: list[tuple[_Carriers, _Crossings, int]]
+    pipeline: str,
+    runs: int,
+    unchecked: int,
+    stages: tuple[str, ...],
+    shapes: list[tuple[_Carriers, _Crossings, int]],
 ) -> Lineage:
     born: Counter[State] = Counter()
     moves: Counter[tuple[State, Fate]] = Counter()
@@ -78,7 +85,7 @@ def _lineage(
         if any(final for *_, final in carriers):
             routes[_route(carriers, crossings)] += count
     steps = tuple((arrived[age], escaped[age]) for age in range(len(arrived)))
-    return Lineage(pipeline, runs, dict(born), dict(moves), steps, stages, dict(routes))
+    return Lineage(pipeline, runs, unchecked, dict(born), dict(moves), steps, stages, dict(routes))
 
 
 def _route(carriers: _Carriers, crossings: _Crossings) -> Route:

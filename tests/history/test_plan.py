@@ -224,3 +224,9 @@ def test_with_nothing_shipped_no_gate_is_advised(cli):
     said = cli("plan").out
     assert said.count("No error shipped") == 2
     assert "Put " not in said
+
+
+def test_a_plan_names_the_runs_that_were_not_checked(cli, plan):
+    store(make_run("seen"), replace(make_run("unseen"), claims=()))
+    assert (plan()["runs"], plan()["unchecked_runs"]) == (2, 1)
+    assert "Nothing could be checked in 1 run" in cli("plan").out

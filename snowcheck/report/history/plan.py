@@ -34,6 +34,7 @@ def blocks(plan: Plan) -> Iterator[Block]:
     for pipeline in plan.pipelines:
         found = f"{count(pipeline.errors, 'error')} in {count(pipeline.runs, 'run')}"
         yield Heading(f"Pipeline {pipeline.pipeline}: {found}, {pipeline.shipped:,} shipped")
+        yield from (Line(caution, "yellow") for caution in cells.unchecked_runs(pipeline.unchecked_runs))
         if pipeline.shipped:
             yield from _placements(pipeline, plan.gates)
         else:
