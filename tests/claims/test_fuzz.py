@@ -1,5 +1,7 @@
 """The figure and formula parsers, on text made of the pieces that they look for."""
 
+from random import Random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -53,3 +55,37 @@ def test_a_long_run_of_one_piece_leaves_the_rest_checked(piece):
     noise = piece * 2000
     found = audit(f"Rent was $910.\n\n{noise}", f"Rent was $990.\n\n{noise} = 5").hallucinations
     assert "$990" in [h.occurrences[0].text for h in found]
+
+
+NAMES = ["Revenue", "Total cost", "Net loss", "Margin", "Average wait", "Budget", "North", "It"]
+VERBS = ["was", "rose", "fell by", "is at most", "is over", "doubled to", "is assumed to be", "is not", "="]
+AMOUNTS = ["0", "$0", "0%", "-5%", "12.5%", "3", "twelve", "$400", "(80)", "1.2 million", "5-7 days", "90 km"]
+ENDINGS = ["", " in 2024", " in Q3 2025", " per month", " on 31 May 2025", " at 9:30", " than the budget"]
+LINES = [
+    "{name} {verb} {one}{end}.",
+    "{name} {verb} from {one} to {other}{end}.",
+    "- {name}: {one} ({other})",
+    "{name} = ({one} - {other}) / {one} = {other}",
+    "| {name} | {one} | {other} |",
+    "| | 2024 | 2025 |\n|---|---|---|",
+    '{{"{name}": "{one}", "rate_pct": 0, "days": 30}}',
+    "{name} {verb} the largest, and grew by double digits{end}.",
+]
+
+
+def document(random):
+    def line():
+        one, other = random.choices(AMOUNTS, k=2)
+        name, verb, end = map(random.choice, (NAMES, VERBS, ENDINGS))
+        return random.choice(LINES).format(name=name, verb=verb, one=one, other=other, end=end)
+
+    return "\n".join(line() for _ in range(random.randint(1, 8)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_run_of_plausible_lines_has_findings_that_start_at_a_claim(seed):
+    random = Random(seed)
+    for _ in range(30):
+        result = audit(*(document(random) for _ in range(4)))
+        born = {(claim.stage, claim.start) for claim in result.claims if claim.born_here}
+        assert {(h.origin, h.occurrences[0].start) for h in result.hallucinations} == born

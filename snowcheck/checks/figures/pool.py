@@ -123,9 +123,9 @@ class Pool:
 
     def column(self, cell: Known) -> list[Known]:
         """The cells above and below one in a table of the evidence, less any total."""
-        row, owner = self.row(cell), self._owner[cell]
-        if cell.figure.form != "row" or cell not in row:
+        if cell.kind == "claim" or cell.figure.form != "row":
             return []
+        row, owner = self.row(cell), self._owner[cell]
         place, found = row.index(cell), [cell]
         for direction in (-1, 1):
             for number in islice(count(cell.figure.row + direction, direction), _MOST_CLAIMS):
