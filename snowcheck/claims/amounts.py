@@ -20,6 +20,7 @@ _NOT_A_FIGURE = r"""
   | \d{1,4}\ (?:U\.S\.|S\.\ ?Ct\.|F\.(?:\ Supp\.)?(?:\ ?\d(?:d|th))?)\ (?:at\ )?\d{1,5}(?:,\ \d{1,5}\b)?
   | (?<=\.py:|\.js:|\.ts:|\.go:)\d+ | (?<=§)\ ?[\d.]+
   | (?<=Xiv:)[\d.]+ | (?:1|[Oo]ne)\ in\ (?:\d{1,3}|three|four|five|six|ten)\b(?![,.]\d)
+  | \d\ [1-7]/[2348](?=\ [a-z]) | \d\ ?[¼½¾⅓⅔]
   | \d+%\s(?:sure|confident|certain)\b
   | \d+-[KQF]\w* | (?:10|8)[KQ]\b
   | (?:(?<=out\ of\ )|(?<=\d/))(?:(?:5|10)(?:\.0)?|100|five|ten)(?![\d%]|[.,]\d|\s*[=≈*×]|\s[mb]illion)
@@ -77,6 +78,7 @@ class AmountReader:
         self._mark = re.compile(
             rf"""(?<![A-Za-z\d_])(?=[\d.(\[\#$€£¥₹A-Zefhnostw])(?:
                 (?P<skip>{_NOT_A_FIGURE})
+              | (?P<fraction>[1-7]/[2348](?=\ [a-z]{{2}}))
               | (?<![\d][.,])(?P<when>{PERIOD})
               | (?:(?P<currency>{signs})\s{{0,3}}(?P<inner>[-−(]\s?)?)?(?<!\d\.)(?P<digits>{_DIGITS})
               | (?P<words>(?:{words})(?:\ (?:thousand|hundred)(?:\ and)?\ (?:{words})|-(?:{words})
@@ -101,7 +103,12 @@ class AmountReader:
         amounts: list[Amount] = []
         whens: list[When] = []
         for mark in self._mark.finditer(text):
-            if mark["when"] and (measure := self._measure(text, mark)):
+            if mark["fraction"]:
+                share = round(100 * int(mark[0][0]) / int(mark[0][2]))
+                amounts.append(
+                    Amount(mark.start(), mark.end(), mark[0], share, 0, None, "percent", minor=True)
+                )
+            elif mark["when"] and (measure := self._measure(text, mark)):
                 amounts.append(measure)
             elif mark["when"]:
                 whens.append(When(mark.start(), mark.end(), period_of(mark[0])))

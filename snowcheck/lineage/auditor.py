@@ -46,6 +46,8 @@ class RunAuditor:
         self._hashes = [empty_hash(run_id, pipeline)]
         self._claims: dict[str, tuple[Claim, ...]] = {}
         self._trails: dict[Place, Trail] = {}
+        # What each bare approval stands for, so that a second approval is not taken for a rewrite of it.
+        self._approved_work: dict[str, str] = {}
         self._facts = CarriedFacts(settings.carry, pipeline, self._graph)
 
     def add(self, stage: Stage) -> None:
@@ -144,8 +146,10 @@ class RunAuditor:
 
     def _carry_approved(self, stage: Stage, start: int, end: int) -> None:
         output = stage.output or ""
-        stages = self._graph.stages
-        approved = [s for s in self._graph.senders[stage.id] if not reissues(output, stages[s].output or "")]
+        senders, stages = self._graph.senders[stage.id], self._graph.stages
+        work = {sender: self._approved_work.get(sender) or stages[sender].output or "" for sender in senders}
+        approved = [sender for sender in senders if not reissues(output, work[sender])]
+        self._approved_work[stage.id] = max((work[sender] for sender in approved), key=len, default="")
         for trail in self._trails.values():
             untouched = stage.id not in trail.states and stage.id not in trail.corrected_in
             if untouched and any(sender in trail.states for sender in approved):

@@ -51,6 +51,7 @@ def figures(run):
         ("You booked 4 nights from 12 May 2026.", "Check out on May 16, 2026."),
         (TRIAL, "Across both arms there were 135 responders."),
         ("| Team | Leavers |\n|---|---|\n| A | 18 |\n| B | 24 |\n| C | 10 |", "In all, 52 people quit."),
+        ("The tank is 3/4 full.", "The tank is 75% full."),
         ("The area is 50 square metres.", "The area is 538 square feet."),
         ("It was ordered on 2026-03-01 and delivered on 2026-03-15.", "Delivery took 14 days."),
         ("The alert fired at 09:14 and cleared at 09:58.", "The outage lasted 44 minutes."),
@@ -109,6 +110,7 @@ def test_a_wrong_figure_is_an_error(audit_chain, evidence, output, wrong):
     [
         "Did costs exceed $3.5M?",
         "Confidence: 95%",
+        "The gateway is 3/4 full.",
         "I am 100% sure.",
         "It returned a 503 error.",
         "It is a member of the S&P 500 index.",

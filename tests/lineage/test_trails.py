@@ -232,3 +232,13 @@ def test_a_reviewer_who_finds_no_source_corrects_the_error(audit_chain):
     review = {"role": "reviewer", "output": "I could not find a source for the $48,000 figure. Remove it."}
     [found] = errors(audit_chain("The hall is in Leeds.", "The roof cost $48,000.", review))
     assert (outcomes(found), found["shipped"]) == ([("s1", "s2", "corrected")], False)
+
+
+def test_an_error_ships_through_one_approval_after_another(audit_chain):
+    [found] = errors(audit_chain(SOURCE, NOTES, "Approved.", "Approved."))
+    assert (outcomes(found), found["shipped"]) == ([("s1", "s2", "escaped"), ("s2", "s3", "escaped")], True)
+
+
+def test_a_wrong_correction_is_a_new_error(audit_chain):
+    first, second = errors(audit_chain(SOURCE, NOTES, "Ridership in 2025 was 585,000, not 650,000."))
+    assert (outcomes(first), second["origin"]) == ([("s1", "s2", "corrected")], "s2")

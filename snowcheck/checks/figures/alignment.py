@@ -175,8 +175,8 @@ def _can_contradict(claim: Figure, known: Known, closeness: float, stage: str) -
         return False
     if other.bound in ("above", "below") and stated.bound != other.bound:
         return False
-    if other.minor and other.text.isdecimal() and other.size > _LARGEST_COUNT:
-        # It is part of a name, as a house number is.
+    if other.minor and other.text[0].isdigit() and other.size > _LARGEST_COUNT:
+        # It is a fraction, or part of a name as a house number is.
         return False
     if stated.minor and known.figure.form == "json" and not known.figure.label.name <= claim.label.name:
         return False

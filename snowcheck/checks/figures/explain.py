@@ -174,19 +174,9 @@ class Explainer:
         return self._leftovers.excused(blame, other, derivation, around.beside, around.ahead) or blame
 
     def _derived(self, claim: Figure, derivation: Derivation, other: Match | None) -> Known | None:
-        contested = (
-            other is not None
-            and other.fit >= STRONG_FIT
-            and derivation.cost > PLAINLY_MEANT
-            and not (claim.label.per and not other.known.figure.label.per)
-            and "negation" not in claim.label.cues
-        )
-        worded = not claim.label.cues.isdisjoint(("sum", "mean", "difference", "share"))
-        if derivation.standing == "wrong" or (contested and claim.amount.digits + worded < 5):
+        if derivation.standing == "wrong" or _is_far_fetched(claim, derivation, other):
             return None
         if derivation.cost > PLAINLY_MEANT and (claim.amount.minor or self._is_copied(claim)):
-            return None
-        if derivation.cost >= _WHOLLY_UNNAMED and claim.amount.digits < _TELLING_DIGITS:
             return None
         if is_of_another_period(claim, derivation.worked):
             return None
@@ -234,6 +224,23 @@ class Explainer:
 
     def _computed(self, claim: Figure, worked: Worked) -> Known:
         return self._outcomes.computed(claim, worked.operands, worked.exact, worked.truth)
+
+
+def _is_far_fetched(claim: Figure, derivation: Derivation, other: Match | None) -> bool:
+    """Whether a wrong copy is likelier than this arithmetic. `other` is the figure under the claim's label."""
+    amount, label = claim.amount, claim.label
+    if derivation.cost <= PLAINLY_MEANT:
+        return False
+    if derivation.cost >= _WHOLLY_UNNAMED and amount.digits < _TELLING_DIGITS:
+        return True
+    worded = not label.cues.isdisjoint(("sum", "mean", "difference", "share"))
+    level = not (worded or label.change or amount.is_percentage or amount.unit == "times")
+    if level and derivation.standing != "follows":
+        return True
+    if other is None or "negation" in label.cues or (label.per and not other.known.figure.label.per):
+        return False
+    contested = other.fit >= STRONG_FIT or (level and other.known.kind == "source")
+    return contested and amount.digits + worded < (6 if level else 5)
 
 
 def _may_be_derived(claim: Figure) -> bool:

@@ -88,7 +88,9 @@ class Leftovers:
         worked = found.worked
         if meant and _is_the_wrong_operation(worked, meant):
             return None
-        doubted = rival is not None or not _is_plausible(claim, found)
+        # In a long document, some pair of figures will do for anything.
+        quoted = not self._pool.is_short and any(operand.kind == "source" for operand in worked.operands)
+        doubted = rival is not None or quoted or not _is_plausible(claim, found)
         tainted = any(operand.roots for operand in worked.operands)
         if found.chance <= (_RARE if doubted else _POSSIBLE if tainted else _UNLIKELY):
             return outcomes.computed(claim, worked.operands, worked.exact, worked.truth)

@@ -13,6 +13,7 @@ from snowcheck.claims.figure import Label
 # These keep the work for one claim bounded, however long the run or its evidence.
 _MOST_CLAIMS = 40
 _MOST_EVIDENCE = 40
+_SHORT_EVIDENCE = 40
 _COMMON_WORD = 300
 
 
@@ -138,6 +139,11 @@ class Pool:
     def beside(self, known: Known, reach: int) -> list[Known]:
         place = self.order[known]
         return self._seen(self._all[max(0, place - reach) : place + reach + 1])
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the evidence has so few figures that an agent has them all at hand."""
+        return len(self._evidence.values) <= _SHORT_EVIDENCE
 
     def latest(self, most: int) -> list[Known]:
         return self._seen(self._all[-most:])
