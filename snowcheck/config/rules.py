@@ -15,7 +15,7 @@ class Rule(Struct, frozen=True):
     summary: str
     remedy: str
     # The least confidence at which a finding is reported.
-    threshold: float = 0.5
+    threshold: float = 0.1
 
 
 @cache

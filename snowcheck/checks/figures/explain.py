@@ -227,7 +227,7 @@ class Explainer:
 
 
 def _is_far_fetched(claim: Figure, derivation: Derivation, other: Match | None) -> bool:
-    """Whether a wrong copy is likelier than this arithmetic. `other` is the figure under the claim's label."""
+    """Whether a wrong copy is likelier than this arithmetic. `other` is the figure under its label."""
     amount, label = claim.amount, claim.label
     if derivation.cost <= PLAINLY_MEANT:
         return False
