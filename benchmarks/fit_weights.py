@@ -197,6 +197,7 @@ def main() -> None:
         fitted["prose"] = fit_prose(rows, read)
         cross_validate_prose(prose, rows, nli, read)
     for name, weights in fitted.items() if options.write else ():
+        options.to.mkdir(parents=True, exist_ok=True)
         (options.to / f"{name}.toml").write_text(as_pack(weights).text, encoding="utf-8")
 
 
