@@ -52,6 +52,8 @@ def figures(run):
         (TRIAL, "Across both arms there were 135 responders."),
         ("| Team | Leavers |\n|---|---|\n| A | 18 |\n| B | 24 |\n| C | 10 |", "In all, 52 people quit."),
         ("The tank is 3/4 full.", "The tank is 75% full."),
+        ("The cellar is at 58°F.", "The cellar is typically at 58°F (15°C)."),
+        ("Steep the tea for six minutes. In a pot, steep for 4-6 minutes.", "Steep the tea for 4-6 minutes."),
         ("The area is 50 square metres.", "The area is 538 square feet."),
         ("It was ordered on 2026-03-01 and delivered on 2026-03-15.", "Delivery took 14 days."),
         ("The alert fired at 09:14 and cleared at 09:58.", "The outage lasted 44 minutes."),

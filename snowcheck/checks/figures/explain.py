@@ -23,6 +23,7 @@ from snowcheck.checks.figures.mismatches import belongs_elsewhere, has_wrong_bou
 from snowcheck.checks.figures.outcomes import Outcomes, is_a_guess
 from snowcheck.checks.figures.pool import Pool
 from snowcheck.checks.figures.totals import total_of
+from snowcheck.checks.figures.units import is_physical
 from snowcheck.checks.figures.unstated import PLAINLY_MEANT, Derivation, derive
 from snowcheck.checks.figures.values import distance, satisfies, slip, tolerance
 from snowcheck.checks.figures.written import Worked, Working
@@ -74,6 +75,9 @@ class Explainer:
         if not found:
             return None
         best = found[0]
+        if claim.amount.ends and best.fit and best.known.figure.amount.ends == claim.amount.ends:
+            # Both ends of a range do not agree by chance.
+            return self._outcomes.restated(claim, best)
         if other := displacing(self._pool, claim, found):
             return self._outcomes.contradicted(claim, other) if self._is_telling(claim, best) else None
         if has_wrong_sign(claim, found, self._vocabulary):
@@ -248,7 +252,9 @@ def _may_be_derived(claim: Figure) -> bool:
     amount, label = claim.amount, claim.label
     if amount.minor and not (label.name or label.cues or amount.unit):
         return False
-    return not is_a_guess(claim) or amount.digits >= _TELLING_DIGITS or "condition" in label.cues
+    if is_physical(amount.unit) or "condition" in label.cues:
+        return True
+    return not is_a_guess(claim) or amount.digits >= _TELLING_DIGITS
 
 
 def _is_in_its_place(claim: Figure, other: Match) -> bool:
